@@ -1,0 +1,1 @@
+"""Text to phones. All knowledge of a language is data in its pack."""
