@@ -1,0 +1,3 @@
+from wymowa.cli import main
+
+main()

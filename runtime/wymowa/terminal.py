@@ -1,0 +1,97 @@
+"""A result as a person reads it. Every mark is a symbol as well as a colour."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator
+
+from click import style
+
+from wymowa.results import PhoneScore, Result, ScoreResult, ScreenResult, Sound, WordScore
+from wymowa.scoring import POOR
+
+GOOD = 80.0
+BAR_WIDTH = 20
+LEGEND = "✓ right   ✗ replaced (→) or left out   ? unsure   no mark: not checked"
+
+
+def _printable(text: str) -> str:
+    """A prompt's words must not steer the terminal."""
+    return "".join(c if c.isprintable() else "�" for c in text)
+
+
+def _sound(sound: Sound) -> str:
+    if sound.verdict == "correct":
+        return style(f"{sound.target}✓", fg="green")
+    if sound.verdict == "unsure":
+        return style(f"{sound.target}?", fg="yellow")
+    if sound.verdict == "unchecked":
+        return style(sound.target, dim=True)
+    return style(
+        f"{sound.target}✗" + (f"→{sound.realised}" if sound.realised else ""), fg="red", bold=True
+    )
+
+
+def _screen_lines(result: ScreenResult) -> Iterator[str]:
+    marked: list[list[str]] = [[] for _ in result.words]
+    for sound in result.sounds:
+        marked[sound.word].append(_sound(sound))
+    width = max(map(len, result.words))
+    for word, sounds in zip(result.words, marked, strict=True):
+        yield f"  {style(_printable(word).ljust(width), bold=True)}   {'  '.join(sounds)}"
+    yield ""
+    yield style(f"  {LEGEND}", dim=True)
+
+
+def _colour(score: float) -> str:
+    return "green" if score >= GOOD else "yellow" if score >= POOR else "red"
+
+
+def _phone(phone: PhoneScore) -> str:
+    if phone.accuracy >= GOOD:
+        return style(phone.phone, fg="green")
+    heard = "" if phone.heard == phone.phone else f"→{phone.heard}" if phone.heard else "✗"
+    return style(f"{phone.phone}{heard}({phone.accuracy:.0f})", fg=_colour(phone.accuracy))
+
+
+def _word(word: WordScore, width: int) -> str:
+    mark = "✗" if word.error else "✓" if word.accuracy >= GOOD else "~"
+    score = style(
+        f"{mark} {word.accuracy:3.0f}", fg="red" if word.error else _colour(word.accuracy)
+    )
+    detail = "not said" if word.error == "omitted" else " ".join(map(_phone, word.phones))
+    note = "   (not in the dictionary: its sounds are a guess)" if word.guessed else ""
+    return f"  {style(_printable(word.text).ljust(width), bold=True)}  {score}   {detail}{note}"
+
+
+def _score_lines(result: ScoreResult) -> Iterator[str]:
+    for name in ("accuracy", "fluency", "prosody", "completeness"):
+        if (score := getattr(result, name)) is not None:
+            bar = ("█" * round(score * BAR_WIDTH / 100)).ljust(BAR_WIDTH, "░")
+            yield f"  {name:<12} {score:3.0f}  {style(bar, fg=_colour(score))}"
+    if result.words:
+        yield ""
+        width = max(len(word.text) for word in result.words)
+        yield from (_word(word, width) for word in result.words)
+
+
+def _feedback_lines(result: Result) -> Iterator[str]:
+    width = max(min(shutil.get_terminal_size().columns, 96), 40)
+    for other in result.insertions:
+        yield f"  also heard at {other.start:.1f} s: {' '.join(other.phones)}"
+    if result.feedback:
+        yield ""
+    for feedback in result.feedback:
+        text = textwrap.fill(
+            _printable(feedback.text), width, initial_indent="  • ", subsequent_indent="    "
+        )
+        yield style(text, dim=feedback.id == "limits")
+
+
+def render(result: ScreenResult | ScoreResult) -> str:
+    if result.status == "retry":
+        lines = [style(f"  ↻ retry: {result.reason}", fg="yellow", bold=True)]
+    else:
+        lines = [
+            *(_screen_lines(result) if isinstance(result, ScreenResult) else _score_lines(result))
+        ]
+    return "\n".join([*lines, *_feedback_lines(result)])
