@@ -1,0 +1,1 @@
+"""Builds wymowa packs: corpora in; a teacher, a student, units and heads; a pack out."""

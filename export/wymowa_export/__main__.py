@@ -1,0 +1,3 @@
+from wymowa_export.cli import main
+
+main()

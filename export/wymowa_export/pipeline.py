@@ -1,0 +1,136 @@
+"""A recipe's stages, in order: corpora, teacher, targets, student."""
+
+from functools import cached_property
+from pathlib import Path
+
+from wymowa.errors import WymowaError
+from wymowa_export import student, teacher
+from wymowa_export.augment import Augmenter
+from wymowa_export.corpora import Clip, held_out_speakers, read_corpus, read_manifest
+from wymowa_export.dataset import LABELS, Dataset, write_audio, write_labels
+from wymowa_export.languages import LanguageSource
+from wymowa_export.lessons import Lessons
+from wymowa_export.recipe import SYNTHESIS, Recipe, read_text
+from wymowa_export.stages import Stage
+from wymowa_export.store import Store
+from wymowa_export.synthesis import synthesise
+from wymowa_export.targets import write_targets
+from wymowa_export.training import start_accelerator
+
+
+class Pipeline:
+    """Asking for a stage's result runs it, and the stages before it, unless they are done."""
+
+    def __init__(self, recipe: Recipe, corpora: Path, work: Path) -> None:
+        self.recipe, self.corpora, self.work = recipe, corpora, work
+        self.sources = {c: LanguageSource.from_folder(p.language) for c, p in recipe.packs.items()}
+        self.accelerator = start_accelerator()
+
+    def _folder(self, corpus: str) -> Path:
+        if corpus != SYNTHESIS or (settings := self.recipe.synthesis) is None:
+            return self.corpora / corpus
+        stage = Stage(self.work, SYNTHESIS, settings.model_dump(exclude={"clips"}), settings.clips)
+        language = self.sources[settings.language].language
+        words, voices = self.corpora / settings.words, self.work / settings.voices
+        stage.run(lambda out: synthesise(settings, language, words, voices, out), main_only=True)
+        return stage.folder
+
+    @cached_property
+    def splits(self) -> dict[str, tuple[list[Clip], list[Clip]]]:
+        """For each corpus, the clips to train on and those of its held-out speakers."""
+        tested = {
+            clip.sentence
+            for corpus in self.recipe.evaluation
+            for clip in read_manifest(self.corpora / corpus.name, corpus.where)
+        }
+        splits = {}
+        # Synthesis comes last, so that a bad manifest is reported before the long wait.
+        for corpus in sorted(self.recipe.corpora, key=lambda each: each.name == SYNTHESIS):
+            clips = read_corpus(corpus, self._folder(corpus.name))
+            held = held_out_speakers(clips, corpus.held_out)
+            splits[corpus.name] = (
+                [
+                    clip
+                    for clip in clips
+                    if clip.speaker not in held and clip.sentence not in tested
+                ],
+                [clip for clip in clips if clip.speaker in held],
+            )
+        return splits
+
+    @cached_property
+    def _prepared(self) -> tuple[Stage, Stage]:
+        recipe = self.recipe
+        numbered = [
+            (number, clip)
+            for number, corpus in enumerate(recipe.corpora)
+            for clip in self.splits[corpus.name][0]
+            if corpus.share
+        ]
+        if not (clips := [clip for _, clip in numbered]):
+            raise WymowaError("the recipe leaves no clips to train on: give a corpus a share")
+        audio = Stage(
+            self.work, "audio", [(clip.path.name, clip.path.stat().st_size) for clip in clips]
+        )
+        audio.run(lambda out: write_audio(clips, out))
+
+        rows = [(number, clip.model_dump(exclude={"path"})) for number, clip in numbered]
+        spelling = {code: source.description for code, source in self.sources.items()}
+        respelling = read_text(recipe.respellings) if recipe.respellings else ""
+        tables = [corpus.respell for corpus in recipe.corpora], recipe.readers, respelling
+        labels = Stage(self.work, "labels", [rows, spelling, tables, recipe.tokens])
+        languages = {code: source.language for code, source in self.sources.items()}
+        labels.run(lambda out: write_labels(recipe, numbered, languages, out), main_only=True)
+        return audio, labels
+
+    @cached_property
+    def data(self) -> Dataset:
+        return Dataset(self.recipe, *(stage.folder for stage in self._prepared))
+
+    @cached_property
+    def _augmenter(self) -> Augmenter:
+        return Augmenter(self.recipe.augmentation, self.corpora)
+
+    @property
+    def _mix(self) -> object:
+        noise = self.recipe.augmentation.model_dump(include={"noise", "rooms"})
+        return [(each.share, each.warp) for each in self.recipe.corpora if each.share], noise
+
+    @cached_property
+    def teacher(self) -> Stage:
+        settings, (audio, labels) = self.recipe.teacher, self._prepared
+        data = audio.identity, read_text(labels.folder / LABELS)
+        inputs = [data, self._mix, settings.model_dump(exclude={"steps"})]
+        stage = Stage(self.work, "teacher", inputs, settings.steps)
+        stage.run(
+            lambda out: teacher.adapt_teacher(
+                self.accelerator, settings, self.data, self._augmenter, out
+            )
+        )
+        return stage
+
+    @cached_property
+    def targets(self) -> Stage:
+        settings, weights = self.recipe.teacher, self.teacher.folder / teacher.WEIGHTS
+        stage = Stage(self.work, "targets", self.teacher.identity)
+        stage.run(lambda out: write_targets(self.accelerator, settings, weights, self.data, out))
+        return stage
+
+    @cached_property
+    def student(self) -> Stage:
+        recipe, targets = self.recipe, self.targets
+        splices = recipe.augmentation.splices
+        inputs = [
+            targets.identity,
+            splices,
+            list(recipe.packs),
+            recipe.student.model_dump(exclude={"steps"}),
+        ]
+
+        def distil(folder: Path) -> None:
+            lessons = Lessons(self.data, Store(targets.folder), self._augmenter, splices)
+            student.distil_student(self.accelerator, recipe, self.data, lessons, folder)
+
+        stage = Stage(self.work, "student", inputs, recipe.student.steps)
+        stage.run(distil)
+        return stage
