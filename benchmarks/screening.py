@@ -107,9 +107,10 @@ def _named(trials: Sequence[Trial]) -> str:
     return f"{np.mean(found):.3f}"
 
 
-def _passed(trials: Sequence[Trial]) -> str:
-    verdicts = [t.sound.verdict if t.sound else None for t in trials if t.target != t.said]
-    return f"{100 * verdicts.count('correct') / len(verdicts):.1f} %"
+def _share(trials: Sequence[Trial], wrong: bool, verdict: str) -> str:
+    """Of the errors, or of the correct sounds."""
+    chosen = [trial.sound for trial in trials if (trial.target != trial.said) == wrong]
+    return f"{100 * np.mean([bool(sound and sound.verdict == verdict) for sound in chosen]):.1f} %"
 
 
 @click.command(help=__doc__)
@@ -144,7 +145,8 @@ def main(corpora: Path, pack: str, sets: tuple[str, ...]) -> None:
             "Recall",
             "False alarms",
             "Substitute named",
-            "Errors called correct",
+            "Errors called `correct`",
+            "Right sounds `unsure`",
             "In a retry",
         ],
         (
@@ -152,7 +154,8 @@ def main(corpora: Path, pack: str, sets: tuple[str, ...]) -> None:
                 f"`{name}`",
                 *_rates(trials, [trial.flagged for trial in trials]),
                 _named(trials),
-                _passed(trials),
+                _share(trials, wrong=True, verdict="correct"),
+                _share(trials, wrong=False, verdict="unsure"),
                 f"{100 * np.mean([trial.sound is None for trial in trials]):.1f} %",
             ]
             for name, trials in results.items()

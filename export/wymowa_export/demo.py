@@ -8,7 +8,7 @@ from wymowa_export.files import atomic
 from wymowa_export.kokoro import Kokoro, write_opus
 from wymowa_export.recipe import Recipe
 
-BIT_RATE = 48_000
+BIT_RATE, SPEED = 48_000, 0.9
 
 
 def write_demo(recipe: Recipe, work: Path, folder: Path) -> None:
@@ -16,7 +16,7 @@ def write_demo(recipe: Recipe, work: Path, folder: Path) -> None:
         raise WymowaError("demo clips need [synthesis] and [[demo]] in the recipe")
     kokoro = Kokoro(recipe.synthesis.model, work / recipe.synthesis.voices)
     for clip in recipe.demo:
-        samples = kokoro.say(clip.symbols, dict.fromkeys(clip.voices, 1 / len(clip.voices)), 1.0)
+        samples = kokoro.say(clip.symbols, dict.fromkeys(clip.voices, 1 / len(clip.voices)), SPEED)
         write_opus(folder / clip.file, samples, BIT_RATE)
     listed = [clip.model_dump(exclude={"voices", "symbols"}) for clip in recipe.demo]
     with atomic(folder / "clips.json") as partial:

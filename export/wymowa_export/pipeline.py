@@ -124,7 +124,7 @@ class Pipeline:
             targets.identity,
             splices,
             list(recipe.packs),
-            recipe.student.model_dump(exclude={"steps"}),
+            recipe.student.model_dump(exclude={"steps", "pull_back"}),
         ]
 
         def distil(folder: Path) -> None:
@@ -133,4 +133,7 @@ class Pipeline:
 
         stage = Stage(self.work, "student", inputs, recipe.student.steps)
         stage.run(distil)
-        return stage
+        trained = stage.folder / student.WEIGHTS
+        pulled = Stage(self.work, "pulled", [stage.identity, recipe.student.pull_back])
+        pulled.run(lambda out: student.pull_back(recipe, trained, out), main_only=True)
+        return pulled

@@ -102,6 +102,7 @@ class Teacher(Training):
 
 class Student(Training):
     focus: list[str] = []  # phones whose identity weighs more in the loss
+    pull_back: Share = 0.0  # how far the trained encoder is moved back toward the pretrained one
 
 
 class Pack(Section):
@@ -113,7 +114,7 @@ class Pack(Section):
     head_epochs: PositiveInt = 10
     false_alarms: Share = 0.027
     screen: Limits = Limits(
-        min_snr_db=13, max_clipped=0.03, min_high_band_db=-35, max_distance=0.42
+        min_snr_db=16, max_clipped=0.03, min_high_band_db=-35, max_distance=0.38
     )
     score: Limits = Limits(min_snr_db=8, max_clipped=0.2, min_high_band_db=-200, max_distance=0.46)
 

@@ -52,14 +52,19 @@ def _tokens(vocabulary: Vocabulary, phones: list[str]) -> Tensor:
     return torch.tensor([i for i, token in enumerate(vocabulary.tokens) if token in phones])
 
 
+def _pretrained(recipe: Recipe, vocabulary: Vocabulary) -> Recogniser:
+    torch.manual_seed(0)
+    settings, hint_size = recipe.student, recipe.teacher.hint_size
+    return Recogniser.from_whisper(
+        settings.model, settings.layers, WINDOW_FRAMES, hint_size, vocabulary
+    )
+
+
 def distil_student(
     accelerator: Accelerator, recipe: Recipe, data: Dataset, lessons: Lessons, folder: Path
 ) -> None:
     settings, vocabulary, device = recipe.student, data.vocabulary, accelerator.device
-    torch.manual_seed(0)
-    model = Recogniser.from_whisper(
-        settings.model, settings.layers, WINDOW_FRAMES, recipe.teacher.hint_size, vocabulary
-    )
+    model = _pretrained(recipe, vocabulary)
     languages = [vocabulary.columns(code) for code in recipe.packs]
     focus = _tokens(vocabulary, settings.focus).to(device)
 
@@ -87,3 +92,17 @@ def distil_student(
     train(accelerator, model, settings, batches, losses, folder)
     if accelerator.is_main_process:
         model.save(folder / WEIGHTS)
+
+
+def pull_back(recipe: Recipe, trained: Path, folder: Path) -> None:
+    """Averages the trained encoder with the pretrained one.
+
+    Hours of speech from few Polish voices wear away what Whisper knew of all the others. The
+    average keeps much of both, and hears new speakers better than either.
+    """
+    model = Recogniser.load(trained)
+    pretrained = _pretrained(recipe, model.vocabulary).state_dict()
+    for name, weight in model.state_dict().items():
+        if "_head." not in name:
+            weight.lerp_(pretrained[name], recipe.student.pull_back)
+    model.save(folder / WEIGHTS)

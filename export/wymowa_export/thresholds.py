@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
+from scipy.optimize import minimize, minimize_scalar
 
 from wymowa.errors import WymowaError
-from wymowa.findings import KINDS, error_kinds, posteriors
+from wymowa.findings import KINDS, Floats, error_kinds, posteriors, with_offsets
 from wymowa.gate import check_quality
 from wymowa.listener import Attempt
 from wymowa.text.language import Language
@@ -20,6 +20,7 @@ from wymowa_export.recipe import Pack
 BUDGET = np.array([0.7, 0.08, 0.08, 0.06, 0.08])  # for each of KINDS
 UNSCREENED_RATE = 0.01  # the other phones only lower scores, but a word has many of them
 LEAST_EVIDENCE = 0.5  # nats: an error is never reported unless it is likelier than the target
+OFFSET_TEMPERATURE, OFFSET_PENALTY = 1.2, 1e-3
 FLOOR = dict.fromkeys(KINDS, LEAST_EVIDENCE)
 
 
@@ -50,6 +51,23 @@ def _temperature(errors: NDArray[np.float32]) -> float:
     return float(minimize_scalar(surprise, bounds=(1, 8)).x)
 
 
+def fit_offsets(errors: NDArray[np.float32], tokens: NDArray[np.int32]) -> Floats:
+    """One for each token among `tokens`, which weighs rare sounds as much as common ones."""
+    present, counts = np.unique(tokens, return_counts=True)
+    weights = 1 / counts[np.searchsorted(present, tokens)] / len(present)
+    rivals = np.where(np.isin(np.arange(errors.shape[1]), present), errors, -np.inf).clip(min=-50)
+
+    def spread(values: Floats) -> Floats:
+        return np.bincount(present, values, errors.shape[1]).astype(float)
+
+    def surprise(values: Floats) -> float:
+        shifted = rivals + spread(values) - spread(values)[tokens, None]
+        right = posteriors(shifted, OFFSET_TEMPERATURE)[0]
+        return float(-weights @ np.log(right + 1e-12) + OFFSET_PENALTY * values @ values)
+
+    return spread(minimize(surprise, np.zeros(len(present))).x)
+
+
 def fit_thresholds(
     language: Language, settings: Pack, heard: Iterable[tuple[Clip, Attempt]]
 ) -> dict[str, Any]:
@@ -72,13 +90,18 @@ def fit_thresholds(
 
     errors, kinds = np.concatenate(all_errors), error_kinds(language)[all_tokens]
     strict = lenient = FLOOR  # in a rated pack it is the scoring head that holds errors back
+    offsets = np.zeros(errors.shape[1])
     if not settings.rated:
+        tokens = np.array(all_tokens, np.int32)
+        offsets = fit_offsets(errors[screened], tokens[screened])
+        errors = with_offsets(errors, tokens, offsets)
         strict = kind_thresholds(errors[screened], kinds[screened], settings.false_alarms)
         lenient = kind_thresholds(errors[~screened], kinds[~screened], UNSCREENED_RATE)
     return {
         "errors": {
             p: strict if p in language.screened else lenient for p in language.inventory.index
         },
+        "offsets": {p: offsets[i] for p, i in language.inventory.index.items() if offsets[i]},
         "temperature": _temperature(errors[screened]),
         "native_confidence": float(np.median(confidences)),
         "screen": asdict(settings.screen),

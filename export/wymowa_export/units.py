@@ -39,8 +39,7 @@ class UnitCounts:
     """Gathers what the int8 student hears in native speech, a clip at a time."""
 
     def __init__(self, centroids: NDArray[np.float32], tokens: int) -> None:
-        # Distances are in spreads of the centroids, so that alpha means the same for any teacher.
-        self._centroids = centroids / np.sqrt(2 * centroids.var(axis=0).sum())
+        self._centroids = centroids
         self._sequences: list[NDArray[np.int32]] = []
         self._halves = np.zeros((2, tokens, tokens, len(centroids)), np.float32)
 

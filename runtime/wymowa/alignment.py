@@ -14,7 +14,7 @@ from wymowa.text.inventory import BLANK, Inventory
 CONTEXT = 2  # neighbours on each side that may shift when a phone is replaced
 MAX_EVIDENCE = 20.0  # nats
 FLOOR = -25.0  # no frame rules a token out by more than this
-LEAD_FRAMES, HOLD_FRAMES = 2, 6  # how far a phone reaches before and after its CTC peak
+LEAD_FRAMES, HOLD_FRAMES = 5, 6  # how far a phone reaches before and after its CTC peak
 
 
 @dataclass(frozen=True)
@@ -83,6 +83,24 @@ def _follow(
     return np.array(spoken, np.int32).reshape(-1, 4).T.copy(), tuple(other_speech)
 
 
+def _excuse_hesitation(
+    log_probs: NDArray[np.float32], heard: Heard, prompt: Prompt, inventory: Inventory
+) -> None:
+    """A vowel outside a first or last consonant (“uh, szafa”) may count as silence."""
+    consonants = [
+        i for i, token in enumerate(heard.tokens.tolist()) if token not in inventory.vowels
+    ]
+    if not consonants:
+        return
+    before, after = (
+        log_probs[: heard.starts[consonants[0]]],
+        log_probs[heard.ends[consonants[-1]] :],
+    )
+    for frames, phone in (before, prompt[0].variants[0][0]), (after, prompt[-1].variants[0][-1]):
+        if not inventory.is_vowel(phone):
+            frames[:, BLANK] = np.log(np.exp(frames[:, [BLANK, *inventory.vowels]]).sum(axis=1))
+
+
 def align(
     log_probs: NDArray[np.float32],
     heard: Heard,
@@ -91,6 +109,7 @@ def align(
     inventory: Inventory,
 ) -> Alignment:
     log_probs = np.maximum(log_probs, FLOOR)
+    _excuse_hesitation(log_probs, heard, prompt, inventory)
     frames, vocabulary = log_probs.shape
     path, _ = lattice.align(log_probs)
     (labels, peaks, peak_ends, owners), other_speech = _follow(path, lattice, heard, vocabulary)

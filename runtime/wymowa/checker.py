@@ -49,7 +49,7 @@ class Checker:
         self._screen_limits, self._score_limits = (
             Limits(**fitted[job]) for job in ("screen", "score")
         )
-        self._weigher = Weigher(language, fitted["errors"], fitted["temperature"])
+        self._weigher = Weigher(language, fitted)
         self._units = UnitModel(pack.read_arrays("units.npz"))
         rated = "scorer.onnx" in pack.files
         self._rater = FittedRater(pack) if rated else NativeRater(fitted["native_confidence"])

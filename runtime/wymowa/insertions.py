@@ -13,14 +13,17 @@ APART = 2  # frames from any of the prompt's peaks; nearer, it is the same sound
 
 def find_insertions(attempt: Attempt, inventory: Inventory) -> tuple[Insertion, ...]:
     alignment, heard = attempt.alignment, attempt.recording.heard
-    single = attempt.recording.encoding.log_probs[heard.starts, heard.tokens] > CLEAR
+    log_probs = attempt.recording.encoding.log_probs
+    single = log_probs[heard.starts, heard.tokens] > CLEAR
     for first, last in alignment.other_speech:
         single[first:last] = False
     said = np.flatnonzero(alignment.said)
     following = np.searchsorted(alignment.peaks[said], heard.starts)
     for near in said[(following - 1).clip(min=0)], said[following.clip(max=len(said) - 1)]:
         single &= np.abs(alignment.peaks[near] - heard.starts) > APART
-        single &= alignment.evidence[near, heard.tokens] < 0  # else it stands for that phone
+        # If the phone beside it was not heard itself, this sound may be its substitute.
+        also_heard = log_probs[alignment.peaks[near]].argmax(axis=1) == alignment.tokens[near]
+        single &= also_heard | (alignment.evidence[near, heard.tokens] < 0)
 
     spans = sorted(
         [*alignment.other_speech, *((i, i + 1) for i in np.flatnonzero(single).tolist())]

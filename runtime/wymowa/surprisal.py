@@ -64,7 +64,8 @@ class UnitModel:
         lengths = np.square(centroids).sum(axis=1)
         squares = lengths[:, None] + lengths - 2 * centroids @ centroids.T
         np.fill_diagonal(squares, 0)
-        self._distances = np.sqrt(squares.clip(0)).astype(np.float32)
+        # On one scale for any teacher, so that ALPHA means the same for all.
+        self._distances = np.sqrt(squares.clip(0) / squares.mean()).astype(np.float32)
         self._ngram = (
             tables["keys"],
             *(tables[n].astype(np.float32) for n in ("bits", "backoff_bits")),

@@ -23,6 +23,7 @@ class Inventory:
         self.features = {phone: Features(*words.split()) for phone, words in phones.items()}
         self.tokens = ("", *phones)
         self.index = {phone: i for i, phone in enumerate(self.tokens) if i != BLANK}
+        self.vowels = [token for phone, token in self.index.items() if self.is_vowel(phone)]
         self._spellings = {**aliases, **{phone: phone for phone in phones}}
 
     def parse(self, symbol: str) -> str:
