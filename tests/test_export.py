@@ -1,0 +1,172 @@
+"""A tiny pack, built through the real export path."""
+
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from safetensors.torch import load_file
+
+import toy
+import wymowa
+from wymowa.encoder import FRAME, Encoder
+from wymowa.pack import read_pack
+from wymowa_export import training
+from wymowa_export.build import build
+from wymowa_export.frontend import FrontEnd
+from wymowa_export.network import Recogniser
+from wymowa_export.pipeline import Pipeline
+from wymowa_export.recipe import read_recipe
+from wymowa_export.vocabulary import Vocabulary
+
+STEPS = 600
+
+
+@pytest.fixture(scope="module")
+def built(project):
+    """Trained by two processes, through the command."""
+    launcher = [
+        "-m",
+        "torch.distributed.run",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+        "--nproc-per-node=2",
+    ]
+    folders = [
+        "--corpora",
+        project / "corpora",
+        "--work",
+        project / "work",
+        "--out",
+        project / "out",
+    ]
+    command = [
+        sys.executable,
+        *launcher,
+        "-m",
+        "wymowa_export",
+        "build",
+        toy.write_recipe(project, STEPS),
+        *folders,
+    ]
+    environment = os.environ | {"OMP_NUM_THREADS": "1", "CUDA_VISIBLE_DEVICES": ""}
+    done = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=900)
+    assert done.returncode == 0, done.stderr[-4000:]
+    return project / "out"
+
+
+@pytest.fixture(scope="module")
+def checker(built):
+    return wymowa.load(built / "packs/en")
+
+
+def say(text):
+    return toy.say(text, np.random.default_rng(99))
+
+
+def test_the_tiny_pack_screens(checker):
+    right = checker.screen(say("šasi"), "šasi", sample_rate=toy.RATE)
+    wrong = checker.screen(say("sasi"), "šasi", sample_rate=toy.RATE)
+    assert [sound.verdict for sound in right.sounds] == ["correct", "unchecked"] * 2
+    assert wrong.heard == ("[s]", "a", "s", "i")
+
+
+def test_the_tiny_pack_scores(checker):
+    right, wrong = (
+        checker.score(say(said), "šasi suša", sample_rate=toy.RATE)
+        for said in ("šasi suša", "sasi suša")
+    )
+    assert right.accuracy > wrong.accuracy + 20
+    assert [word.error for word in wrong.words] == ["mispronounced", None]
+    assert wrong.words[0].phones[0].heard == "s"
+
+
+def test_the_int8_graph_agrees_with_the_saved_student(built):
+    samples = say("šasi suša")
+    samples = samples[: len(samples) // FRAME * FRAME]
+    student = Recogniser.load(built / "weights/student.safetensors")
+    with torch.no_grad():
+        logits, _ = student(FrontEnd()(torch.from_numpy(samples)[None]))
+    expected = logits[0][:, student.vocabulary.columns("en")].softmax(-1).numpy()
+    graph = read_pack(built / "packs/en").read("encoder.onnx")
+    assert np.abs(np.exp(Encoder(graph).encode(samples).log_probs) - expected).mean() < 0.01
+    assert b"MatMulInteger" in graph
+
+
+def test_only_the_teachers_adapter_and_head_are_kept(built):
+    names = load_file(built / "weights/teacher.safetensors")
+    assert {"lora" if "lora_" in name else name.split(".")[0] for name in names} == {
+        "lora",
+        "norm",
+        "phone_head",
+    }
+
+
+def test_a_pack_says_where_it_came_from_and_names_no_source_file(built):
+    manifest = json.loads((built / "packs/en/manifest.json").read_text("utf-8"))
+    assert manifest["provenance"]["corpora"] == {"speech": "Made up"}
+    files = read_pack(built / "packs/en").files
+    assert b"Made up" in files["MODEL_CARD.md"]
+    assert not [name for name, data in files.items() if b'.py"' in data]
+
+
+def test_building_again_trains_nothing_and_gives_the_same_pack(project, built, monkeypatch):
+    before = read_pack(built / "packs/en")
+    monkeypatch.setattr(torch.optim, "AdamW", None)
+    build(toy.write_recipe(project, STEPS), project / "corpora", project / "work", built)
+    assert read_pack(built / "packs/en") == before
+
+
+def test_an_interrupted_run_resumes_to_the_same_weights(project, tmp_path, monkeypatch):
+    recipe = read_recipe(toy.write_recipe(project, 9))
+    monkeypatch.setattr(training, "CHECKPOINT_STEPS", 4)
+
+    def student(work):
+        return load_file(
+            Pipeline(recipe, project / "corpora", work).student.folder / "student.safetensors"
+        )
+
+    whole, rates, steps = student(tmp_path / "whole"), training._rates, []
+
+    def interrupted(step, settings):
+        steps.append(step)
+        if steps.count(6) in (1, 3) and step == 6:  # once in the teacher, once in the student
+            raise KeyboardInterrupt
+        return rates(step, settings)
+
+    monkeypatch.setattr(training, "_rates", interrupted)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            student(tmp_path / "resumed")
+    resumed = student(tmp_path / "resumed")
+    assert steps == [*range(7), *range(4, 9)] * 2
+    assert all(torch.equal(whole[name], resumed[name]) for name in whole)
+
+
+def test_the_network_computes_what_whisper_does(project):
+    from transformers import WhisperFeatureExtractor, WhisperModel
+
+    samples = np.resize(say("šasi suša"), 1500 * FRAME)
+    features = WhisperFeatureExtractor()(
+        samples, sampling_rate=toy.RATE, return_tensors="pt"
+    ).input_features
+    offset = (FrontEnd()(torch.from_numpy(samples)[None]) - features.mT)[:, 2:-2]
+    assert offset.std() < 0.01  # the same but for loudness
+
+    ours = Recogniser.from_whisper(str(project / "whisper"), 2, 1500, 4, Vocabulary([""], {}, {}))
+    with torch.no_grad():
+        theirs = (
+            WhisperModel.from_pretrained(project / "whisper").encoder(features).last_hidden_state
+        )
+        assert torch.allclose(ours.norm(ours.hidden(features.mT)[-1]), theirs, atol=1e-3)
+
+
+def test_a_folder_with_other_files_is_never_replaced(project, tmp_path):
+    (notes := tmp_path / "packs/en/notes.txt").parent.mkdir(parents=True)
+    notes.write_text("mine")
+    with pytest.raises(wymowa.WymowaError, match="other than a pack"):
+        build(toy.write_recipe(project, 9), project / "corpora", tmp_path / "work", tmp_path)
+    assert notes.read_text() == "mine"

@@ -1,0 +1,31 @@
+"""Packs that users have stored must open in every later release, and give the same results."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import wymowa
+
+DATA = Path(__file__).parent / "data"
+
+
+def assert_holds(stored, result):
+    """Fields may be added, and int8 products differ a little between processors."""
+    if isinstance(stored, dict):
+        for name, value in stored.items():
+            assert_holds(value, result[name])
+    elif isinstance(stored, list):
+        for pair in zip(stored, result, strict=True):
+            assert_holds(*pair)
+    elif isinstance(stored, float):
+        assert result == pytest.approx(stored, rel=0.1, abs=0.1)
+    else:
+        assert result == stored
+
+
+@pytest.mark.parametrize("job", ["screen", "score"])
+def test_a_format_1_pack(job):
+    stored = json.loads((DATA / "format-1.json").read_text("utf-8"))
+    result = getattr(wymowa.load(DATA / "format-1"), job)(DATA / "sasi.wav", "šasi")
+    assert_holds(stored[job], result.to_dict())

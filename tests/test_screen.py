@@ -1,0 +1,138 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import FrozenInstanceError
+
+import numpy as np
+import pytest
+import soxr
+
+from wymowa import WymowaError
+
+RATE = 16_000
+
+
+def screen(checker, samples, prompt, **options):
+    return checker.screen(samples, prompt, sample_rate=RATE, **options)
+
+
+def ids(result):
+    return [feedback.id for feedback in result.feedback]
+
+
+def test_a_word_said_rightly(pl, clips):
+    result = screen(pl, clips["szafa"], "Szafa!")
+    assert (result.status, result.reason) == ("ok", None)
+    assert result.expected == result.heard == ("ʂ", "a", "f", "a")
+    assert [sound.verdict for sound in result.sounds] == ["correct", *["unchecked"] * 3]
+    assert [sound.position for sound in result.sounds] == ["initial", "medial", "medial", "final"]
+    assert ids(result) == ["correct", "limits"]
+
+
+def test_a_substitution_is_named_timed_and_explained(pl, clips):
+    result = screen(pl, clips["safa"], "szafa", age=4)
+    sound = result.sounds[0]
+    assert result.heard == ("[s]", "a", "f", "a")
+    assert (sound.verdict, sound.realised, sound.errors) == ("substituted", "s", ("place",))
+    assert sound.confidence > 0.7 and sound.margin > 0
+    assert ids(result) == ["substituted", "meaning.early", "practise.retroflex", "limits"]
+    assert result.feedback[0].text == "W słowie „szafa” głoska „sz” brzmiała jak „s”."
+
+    highs = np.abs(
+        np.fft.rfft(clips["safa"][round(sound.start * RATE) : round(sound.end * RATE)], 4096)
+    )
+    assert highs[1024:].sum() > highs[256:1024].sum()  # its span holds the hiss
+
+
+def test_an_omission(en, clips):
+    result = screen(en, clips["think"], "I think the water is very scold")
+    (omitted,) = (sound for sound in result.sounds if sound.verdict == "omitted")
+    assert (omitted.target, omitted.word, omitted.realised) == ("s", 6, None)
+    assert len(result.heard) == len(result.expected) - 1
+
+
+@pytest.mark.parametrize("prompt", ["szafsa", "szaczfa", "szafca"])
+def test_a_missing_sibilant_is_neither_passed_nor_called_a_substitute(pl, clips, prompt):
+    _, missing = (s for s in screen(pl, clips["szafa"], prompt).sounds if s.verdict != "unchecked")
+    assert missing.verdict in ("omitted", "unsure")
+
+
+def test_given_phones_are_the_ones_judged(pl, clips):
+    result = screen(pl, clips["szafa"], "szafa", phones=[["ɕ", "a", "f", "a"]])
+    assert result.expected[0] == "ɕ" and result.heard[0] == "[ʂ]"
+
+
+def test_a_word_said_twice_is_screened(pl, clips):
+    result = screen(pl, np.tile(clips["safa"], 2), "szafa")
+    assert result.heard[0] == "[s]" and len(result.insertions) == 1
+
+
+def test_english(en, clips):
+    prompt = "I think the water is very cold"
+    assert screen(en, clips["tink"], prompt).heard[1] == "[t]"
+    right = screen(en, clips["think"], prompt)
+    assert right.status == "ok" and right.heard == right.expected
+
+
+def test_a_guessed_word_is_not_judged(en, clips):
+    result = screen(en, clips["think"], "I thinque the water is very cold")
+    assert {sound.verdict for sound in result.sounds if sound.word == 1} == {"unchecked"}
+
+
+NOISE = np.random.default_rng(0).normal(0, 0.1, 2 * RATE).astype(np.float32)
+TONE = np.sin(np.arange(2 * RATE, dtype=np.float32) * 0.2)
+
+
+@pytest.mark.parametrize("samples", [0 * NOISE, 0 * NOISE + 0.3, NOISE, TONE, NOISE[:1]])
+def test_no_speech(pl, en, samples):
+    results = (
+        screen(pl, samples, "szafa"),
+        en.score(samples, "cat", sample_rate=RATE),
+        en.score(samples, sample_rate=RATE),
+    )
+    assert {(result.status, result.reason) for result in results} == {("retry", "no_speech")}
+
+
+@pytest.mark.parametrize(
+    ("alter", "prompt", "reason"),
+    [
+        (lambda x: x, "żyrafa idzie do domu", "wrong_prompt"),
+        (lambda x: x, "słoń", "wrong_prompt"),
+        (lambda x: x, "czekolada", "wrong_prompt"),
+        (lambda x: soxr.resample(soxr.resample(x, RATE, 8000), 8000, RATE), "szafa", "narrowband"),
+        (lambda x: (50 * x).clip(-1, 1), "szafa", "clipped"),
+        (lambda x: x + 8 * x.std() * NOISE[: len(x)], "szafa", "too_noisy"),
+    ],
+)
+def test_a_retry_carries_no_verdict_and_no_advice(pl, clips, alter, prompt, reason):
+    result = screen(pl, alter(clips["safa"]), prompt, age=7)
+    assert (result.status, result.reason) == ("retry", reason)
+    assert result.sounds == result.heard == () and ids(result) == [f"retry.{reason}"]
+
+
+def test_results_are_frozen_and_plain(pl, clips):
+    result = screen(pl, clips["safa"], "szafa")
+    assert json.loads(json.dumps(result.to_dict(), allow_nan=False)) == result.to_dict()
+    with pytest.raises(FrozenInstanceError):
+        result.status = "retry"
+
+
+def test_threads_share_a_checker(pl, clips):
+    names = ["safa", "szafa"] * 8
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda name: screen(pl, clips[name], "szafa"), names))
+    assert results == [screen(pl, clips[name], "szafa") for name in names]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"age": -1}, "age must be"),
+        ({"age": "five"}, "age must be"),
+        ({"age": float("nan")}, "age must be"),
+        ({"language": "de"}, "no feedback in 'de'"),
+        ({"phones": ["ʂafa"]}, "one list of strings"),
+    ],
+)
+def test_bad_options_are_named(pl, clips, options, cause):
+    with pytest.raises(WymowaError, match=cause):
+        screen(pl, clips["safa"], "szafa", **options)
