@@ -72,6 +72,7 @@ def test_arrays(shape):
         (b"", None, "is empty"),
         (b"not audio at all", None, "cannot decode"),
         ("missing.wav", None, "missing.wav: No such file"),
+        ("RIFF\0", None, "contents as bytes"),
         (".", None, "Is a directory"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -11,6 +11,7 @@ from wymowa import WymowaError
 from wymowa_export.corpora import Clip, read_manifest
 from wymowa_export.feedback import compile_feedback
 from wymowa_export.labels import Labeller
+from wymowa_export.languages import LanguageSource
 from wymowa_export.pipeline import Pipeline
 from wymowa_export.recipe import read_recipe
 from wymowa_export.splices import find_hiss
@@ -77,6 +78,21 @@ def test_templates_are_checked(tmp_path, own, cause):
     )
     with pytest.raises(WymowaError, match=cause):
         compile_feedback(tmp_path, "en")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('["š", "ʂ"]', '["š", "ʃ"]', "uses ʃ, which"),
+        ('["a", "a"]', '["(a", "a"]', "malformed"),
+        ("open central vowel", "vowel", "malformed"),
+        ("alphabet =", "abc =", "lacks alphabet"),
+    ],
+)
+def test_a_bad_language_is_named(tmp_path, old, new, cause):
+    (tmp_path / "language.toml").write_text(toy.LANGUAGE.replace(old, new), "utf-8")
+    with pytest.raises(WymowaError, match=cause):
+        LanguageSource.from_folder(tmp_path)
 
 
 def test_held_out_speakers_and_evaluation_sentences_are_not_trained_on(project, tmp_path):

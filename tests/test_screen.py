@@ -129,6 +129,8 @@ def test_threads_share_a_checker(pl, clips):
         ({"age": -1}, "age must be"),
         ({"age": "five"}, "age must be"),
         ({"age": float("nan")}, "age must be"),
+        ({"age": np.array([4, 5])}, "age must be"),
+        ({"language": ["pl"]}, "no feedback in"),
         ({"language": "de"}, "no feedback in 'de'"),
         ({"phones": ["ʂafa"]}, "one list of strings"),
     ],

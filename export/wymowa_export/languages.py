@@ -1,5 +1,6 @@
 """A language's source folder: its description, and its dictionary if it has one."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -28,7 +29,21 @@ class LanguageSource:
             and source.description.get("dictionary") != "cmudict"
         ):
             raise WymowaError(f'{path} needs letters, or dictionary = "cmudict"')
+        try:
+            unknown = source._unknown_phones()
+        except (re.error, KeyError, TypeError, ValueError, AttributeError) as error:
+            raise WymowaError(f"{path} has a malformed phone or rule: {error!r}") from error
+        if unknown:
+            raise WymowaError(f"{path} uses {', '.join(sorted(unknown))}, which [phones] lacks")
         return source
+
+    def _unknown_phones(self) -> set[str]:
+        description, language = self.description, Language(self.description)
+        written = [phones for _, phones in description.get("letters", [])]
+        written += [each for word in description.get("exceptions", {}).values() for each in word]
+        written += description.get("aliases", {}).values()
+        written += [" ".join(new) for rule in language.sound_rules for new in rule.change.values()]
+        return {*" ".join(written).split(), *language.screened} - set(language.inventory.index)
 
     @cached_property
     def entries(self) -> dict[str, list[Phones]]:

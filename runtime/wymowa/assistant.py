@@ -1,6 +1,7 @@
 """Feedback for the caregiver. Every sentence is one of the pack's templates."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from numbers import Real
 from typing import Any
 
 from wymowa.errors import WymowaError
@@ -11,19 +12,15 @@ MAX_AGE = 120
 
 
 def check_age(age: float | None) -> None:
-    if age is not None and (isinstance(age, bool) or not 0 < _number(age) <= MAX_AGE):
+    if age is not None and not (isinstance(age, Real) and 0 < age <= MAX_AGE):
         raise WymowaError(
             f"age must be a number of years, above 0 and at most {MAX_AGE}, not {age!r}"
         )
 
 
-def _number(value: Any) -> float:
-    return float(value) if hasattr(value, "__float__") else float("nan")
-
-
 class Assistant:
     def __init__(self, feedback: Mapping[str, Any], language: str) -> None:
-        if language not in feedback["templates"]:
+        if language not in list(feedback["templates"]):
             known = " or ".join(feedback["templates"])
             raise WymowaError(f"this pack has no feedback in {language!r}: choose {known}")
         self._templates: Mapping[str, str] = feedback["templates"][language]

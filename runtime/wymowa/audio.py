@@ -33,6 +33,8 @@ def load_audio(audio: Audio, sample_rate: int | None = None) -> Samples:
         raise WymowaError("sample_rate is for arrays only: a file states its own rate")
     if isinstance(audio, bytes | bytearray):
         return _from_file(io.BytesIO(audio), "the audio")
+    if "\0" in os.fspath(audio):
+        raise WymowaError("a path cannot hold a NUL character: pass a file's contents as bytes")
     try:
         # Opened here because FFmpeg would take some names for URLs.
         with Path(audio).open("rb") as file:
@@ -90,7 +92,7 @@ def _from_array(array: NDArray[Any], rate: int) -> Samples:
     _check_format(rate, len(channels))
     _check_length(channels.shape[1] / rate)
 
-    if array.dtype == np.int16:
+    if array.dtype.type is np.int16:
         channels = channels * np.float32(1 / 32768)
     elif array.dtype.kind != "f":
         raise WymowaError(f"samples must be int16 or float, not {array.dtype}")
