@@ -71,6 +71,8 @@ class Weigher:
         self._kinds, self._temperature = error_kinds(language), fitted["temperature"]
         self._offsets = np.array([fitted["offsets"].get(token, 0.0) for token in inventory.tokens])
         self._rarity = (RARER * (self._kinds != KINDS.index("place"))).astype(np.float32)
+        # Pairs of a target and what replaces it ("" for nothing) that the encoder cannot hear.
+        self.unheard = frozenset((target, other) for target, other in fitted.get("unheard", []))
         self._thresholds = np.zeros(self._kinds.shape)
         for phone, token in inventory.index.items():
             by_kind = np.array([fitted["errors"][phone][kind] for kind in KINDS])
