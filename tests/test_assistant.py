@@ -37,6 +37,22 @@ def test_nothing_uncertain_yields_advice():
     assert advice(replace(SWAP, verdict="unchecked"), 8) == ["nothing_checked", "limits"]
 
 
+def test_a_finding_says_where_in_the_word():
+    for position, words in ("initial", "at the start"), ("final", "at the end"):
+        heard = assistant().advise(["word"], [replace(SWAP, position=position)], None)[0]
+        assert heard.text == f"In “word”, {words}, “sz” sounded like “s”."
+
+
+def test_a_token_that_is_no_phone_is_named_and_never_excused():
+    lisp = replace(SWAP, realised="θ", errors=())
+    assert advice(lisp, 3) == ["substituted", "meaning.uncommon", "practise.any", "limits"]
+    assert "“θ”" in assistant().advise(["szafa"], [lisp], 3)[0].text
+
+
+def test_a_word_is_not_read_as_a_template():
+    assert "“{target}”" in assistant().advise(["{target}"], [SWAP], None)[0].text
+
+
 @pytest.mark.parametrize("pack", ["pl", "en"])
 @pytest.mark.parametrize("language", ["pl", "en"])
 def test_every_finding_has_whole_sentences(pack, language):

@@ -35,7 +35,7 @@ def test_a_substitution_is_named_timed_and_explained(pl, clips):
     assert (sound.verdict, sound.realised, sound.errors) == ("substituted", "s", ("place",))
     assert sound.confidence > 0.7 and sound.margin > 0
     assert ids(result) == ["substituted", "meaning.early", "practise.retroflex", "limits"]
-    assert result.feedback[0].text == "W słowie „szafa” głoska „sz” brzmiała jak „s”."
+    assert result.feedback[0].text == "Głoska „sz” na początku słowa „szafa” brzmiała jak „s”."
 
     highs = np.abs(
         np.fft.rfft(clips["safa"][round(sound.start * RATE) : round(sound.end * RATE)], 4096)

@@ -1,31 +1,45 @@
-"""A language's feedback templates, gathered and checked for a pack."""
+"""A language's feedback templates and the rules of its report, gathered and checked for a pack."""
 
-import re
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Annotated, Any
 
 from pydantic import Field, PositiveInt
 
 from wymowa.errors import WymowaError
-from wymowa.results import Reason
-from wymowa_export.recipe import RecipePath, Section, read_section
+from wymowa.report import ChangeKind
+from wymowa.tally import ANY_OTHER
+from wymowa.templates import check_templates, needed_templates
+from wymowa.text.language import Language
+from wymowa_export.recipe import RecipePath, Section, Share, read_section
 
-# Each template that the assistant can ask for, and the fields that it may use.
-TEMPLATES: dict[str, set[str]] = {
-    **{f"retry.{reason}": set() for reason in get_args(Reason)},
-    **{name: set() for name in ("correct", "nothing_checked", "limits", "practise.any")},
-    **{name: {"word", "target"} for name in ("unsure", "different", "omitted")},
-    "substituted": {"word", "target", "realised"},
-}
-SERIES_TEMPLATES = {
-    f"meaning.{name}": {"target", "years"} for name in ("common", "uncommon", "early", "late")
-}
+Phones = Annotated[list[str], Field(min_length=1)]
 
 
 class Series(Section):
     phones: list[str]
-    settled_by: PositiveInt  # years
+    expected_by: PositiveInt | None = None  # years; by default, settled_by
+    settled_by: PositiveInt
     stand_ins: list[str]
+
+
+class Enough(Section):
+    words: Annotated[int, Field(ge=2)]  # one word never makes a pattern, or clears a series
+    share: Share
+
+
+class Change(Section):
+    name: str
+    kind: ChangeKind
+    targets: Phones
+    realised: Phones
+
+
+class ReportRules(Section):
+    wide: Enough
+    narrow: Enough
+    clear: Enough
+    changes: list[Change]
 
 
 class FeedbackFile(Section):
@@ -33,25 +47,39 @@ class FeedbackFile(Section):
     templates: dict[str, dict[str, str]] = Field(default_factory=dict)
     spelling: dict[str, str] = Field(default_factory=dict)
     series: dict[str, Series] = Field(default_factory=dict)
+    report: ReportRules | None = None
 
 
 def compile_feedback(folder: Path, code: str) -> dict[str, Any]:
     """The contents of a pack's feedback.json. Its own templates override those that it includes."""
     source = read_section(path := folder / "feedback.toml", FeedbackFile)
-    series = source.series
-    included = read_section(source.include, FeedbackFile).templates if source.include else {}
-    templates = {name: included.get(name, {}) | own for name, own in source.templates.items()}
-    if code not in templates:
+    if code not in source.templates:
         raise WymowaError(f"{path} has no [templates.{code}]")
-    needed: dict[str, set[str]] = (
-        TEMPLATES
-        | (SERIES_TEMPLATES if series else {})
-        | {f"practise.{name}": set() for name in series}
-    )
-    for language, texts in templates.items():
-        for name, fields in needed.items():
-            if not texts.get(name, "").strip():
-                raise WymowaError(f"{path} lacks the template {name!r} in {language!r}")
-            if unknown := set(re.findall(r"\{(.*?)\}", texts[name])) - fields:
-                raise WymowaError(f"{path}: the template {name!r} cannot use {{{min(unknown)}}}")
-    return source.model_dump(include={"spelling", "series"}) | {"templates": templates}
+    feedback = source.model_dump(include={"spelling", "series", "report"})
+    for name, series in feedback["series"].items():
+        series["expected_by"] = series["expected_by"] or series["settled_by"]
+        if series["expected_by"] > series["settled_by"]:
+            raise WymowaError(f"{path}: the series {name!r} cannot settle before it is expected")
+
+    included = read_section(source.include, FeedbackFile).templates if source.include else {}
+    feedback["templates"] = {}
+    for language, own in source.templates.items():
+        texts = included.get(language, {}) | own
+        needed = needed_templates(feedback, texts)
+        feedback["templates"][language] = {name: texts[name] for name in texts if name in needed}
+    check_templates(feedback, path)
+    return feedback
+
+
+def check_report(feedback: Mapping[str, Any], language: Language, path: Path) -> None:
+    """A report's rules must speak of the language's own phones."""
+    if not feedback["report"]:
+        return
+    in_series = [phone for series in feedback["series"].values() for phone in series["phones"]]
+    if sorted(in_series) != sorted(language.screened):
+        raise WymowaError(f"{path}: [report] needs each screened phone to be in exactly one series")
+    for change in feedback["report"]["changes"]:
+        targets, realised = {*change["targets"]}, {*change["realised"]}
+        unknown = realised - {*language.inventory.tokens, ANY_OTHER}
+        if odd := unknown | (targets - language.screened) | (targets & realised):
+            raise WymowaError(f"{path}: the change {change['name']!r} cannot use {min(odd)!r}")

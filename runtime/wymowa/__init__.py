@@ -1,7 +1,9 @@
 """Pronunciation checking that runs on the device. Start with `wymowa.load`."""
 
 from wymowa.checker import Checker, load
+from wymowa.deck import Deck, Item
 from wymowa.errors import WymowaError
+from wymowa.report import Pattern, Report
 from wymowa.results import (
     Feedback,
     Insertion,
@@ -15,9 +17,13 @@ from wymowa.results import (
 
 __all__ = [
     "Checker",
+    "Deck",
     "Feedback",
     "Insertion",
+    "Item",
+    "Pattern",
     "PhoneScore",
+    "Report",
     "ScoreResult",
     "ScreenResult",
     "Sound",

@@ -1,14 +1,16 @@
 """Feedback for the caregiver. Every sentence is one of the pack's templates."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
 from wymowa.errors import WymowaError
-from wymowa.results import Feedback, Reason, Sound
+from wymowa.results import Feedback, Position, Reason, Sound
 from wymowa.screening import SURE
 
 MAX_AGE = 120
+FIELD = re.compile(r"\{([^{}]*)\}")
 
 
 def check_age(age: float | None) -> None:
@@ -32,13 +34,17 @@ class Assistant:
         }
 
     def say(self, template: str, **fields: object) -> Feedback:
-        text = self._templates[template]
-        for (
-            name,
-            value,
-        ) in fields.items():  # not str.format, which lets a template reach into objects
-            text = text.replace(f"{{{name}}}", str(value))
+        # Not str.format, which lets a template reach into objects.
+        text = FIELD.sub(lambda at: str(fields.get(at[1], at[0])), self._templates[template])
         return Feedback(template, text)
+
+    def texts(self, prefix: str) -> dict[str, str]:
+        """A group of templates, by the rest of their names."""
+        named = self._templates.items()
+        return {name.removeprefix(prefix): text for name, text in named if name.startswith(prefix)}
+
+    def where(self, position: Position) -> str:
+        return self._templates.get(f"position.{position}", "")  # older packs never say where
 
     def retry(self, reason: Reason) -> tuple[Feedback, ...]:
         return (self.say(f"retry.{reason}"),)
@@ -52,22 +58,24 @@ class Assistant:
         for sound in sounds:
             if sound.verdict in ("correct", "unchecked"):
                 continue
-            fields = {"word": words[sound.word], "target": self._spell(sound.target)}
+            fields = {
+                "word": words[sound.word],
+                "target": self.spell(sound.target),
+                "position": self.where(sound.position),
+            }
             if sound.verdict == "unsure" or sound.confidence < SURE:
                 heard.append(
                     self.say("unsure" if sound.verdict == "unsure" else "different", **fields)
                 )
             else:
-                heard.append(
-                    self.say(sound.verdict, **fields, realised=self._spell(sound.realised))
-                )
+                heard.append(self.say(sound.verdict, **fields, realised=self.spell(sound.realised)))
                 advice += self._advice(sound, age)
         if not heard:
             checked = any(sound.verdict == "correct" for sound in sounds)
             heard.append(self.say("correct" if checked else "nothing_checked"))
         return tuple(dict.fromkeys([*heard, *advice, self.say("limits")]))
 
-    def _spell(self, phone: str | None) -> str:
+    def spell(self, phone: str | None) -> str:
         return self._spelling.get(phone or "", phone or "")
 
     def _advice(self, sound: Sound, age: float | None) -> Iterator[Feedback]:
@@ -75,7 +83,7 @@ class Assistant:
             yield self.say("practise.any")
             return
         name, series = self._series[sound.target]
-        fields = {"target": self._spell(sound.target), "years": series["settled_by"]}
+        fields = {"target": self.spell(sound.target), "years": series["settled_by"]}
         if sound.errors != ("place",) or sound.realised not in series["stand_ins"]:
             yield self.say("meaning.uncommon", **fields)
         elif age is None:

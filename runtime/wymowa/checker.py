@@ -1,29 +1,45 @@
-"""A loaded pack, and its two jobs."""
+"""A loaded pack, and its jobs."""
 
 import os
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 from wymowa.assistant import Assistant, check_age
 from wymowa.audio import Audio, load_audio
+from wymowa.deck import BUILT_IN, Deck, Item, parse_deck
 from wymowa.errors import WymowaError
+from wymowa.files import as_path, read_bytes
 from wymowa.findings import Weigher
 from wymowa.gate import Limits, check_quality
 from wymowa.insertions import find_insertions
-from wymowa.listener import Attempt, Listener, WordPhones
+from wymowa.listener import Attempt, Listener, Recording, WordPhones
+from wymowa.naming import Name, Namer, agreed
 from wymowa.pack import Pack, find_pack, read_pack
 from wymowa.prompt import usual_phones
 from wymowa.rating import FittedRater, NativeRater, Rating
-from wymowa.results import Reason, ScoreResult, ScreenResult
+from wymowa.report import Report
+from wymowa.results import Reason, ScoreResult, ScreenResult, Sound
 from wymowa.scoring import score_words
 from wymowa.screening import judge, transcribe
 from wymowa.surprisal import UnitModel
 
 
-def load(pack: str | os.PathLike[str], *, threads: int = 1) -> "Checker":
-    """Opens a shipped pack, `pl` or `en`, or a pack's folder. `threads` is for the encoder."""
+def load(
+    pack: str | os.PathLike[str],
+    *,
+    threads: int = 1,
+    templates: str | os.PathLike[str] | None = None,
+) -> "Checker":
+    """Opens a shipped pack, `pl` or `en`, or a pack's folder. `threads` is for the encoder.
+
+    `templates` is a reviewed copy of what `wymowa templates` writes, to use in place of the pack's.
+    """
     if not isinstance(threads, int) or threads < 1:
         raise WymowaError(f"threads must be a whole number, 1 or more, not {threads!r}")
-    return Checker(read_pack(find_pack(pack)), threads)
+    reviewed = None if templates is None else as_path(templates, "templates")
+    return Checker(read_pack(find_pack(pack)), threads, reviewed)
 
 
 def _mismatch(attempt: Attempt, limits: Limits) -> Reason | None:
@@ -42,7 +58,7 @@ def _scored(rating: Rating) -> ScoreResult:
 class Checker:
     """Made by `wymowa.load`. It keeps no recording, and several threads may call it at once."""
 
-    def __init__(self, pack: Pack, threads: int = 1) -> None:
+    def __init__(self, pack: Pack, threads: int = 1, templates: Path | None = None) -> None:
         self._listener = Listener(pack, threads)
         self._language = language = self._listener.language
         fitted = pack.read_json("thresholds.json")
@@ -53,15 +69,40 @@ class Checker:
         self._units = UnitModel(pack.read_arrays("units.npz"))
         rated = "scorer.onnx" in pack.files
         self._rater = FittedRater(pack) if rated else NativeRater(fitted["native_confidence"])
+        self._namer = Namer(language)
+        self._deck = pack.files.get(BUILT_IN)
         self._feedback = pack.read_json("feedback.json")
+        if templates:
+            from wymowa.templates import with_templates
+
+            self._feedback = with_templates(self._feedback, templates)
 
     def _assistant(self, language: str | None) -> Assistant:
         return Assistant(self._feedback, language or self._language.code)
 
+    def _read(self, prompt: str | Item, phones: WordPhones | None) -> list[Name]:
+        if not isinstance(prompt, Item):
+            return [self._listener.read(prompt, phones)]
+        if phones is not None:
+            raise WymowaError("phones= is for a prompt given as text: an item has its own")
+        return self._namer.read(prompt)
+
+    def _compare(self, recording: Recording, names: list[Name]) -> list[Attempt]:
+        """Against the name that was said, then against any other that it may have been."""
+        likely = self._namer.likely(recording, names)
+        return [self._listener.compare(recording, *name) for name in likely]
+
+    def _judge(self, attempt: Attempt) -> tuple[Sound, ...]:
+        findings = self._weigher.weigh(attempt)
+        if isinstance(self._rater, FittedRater):
+            features = self._units.measure(attempt.recording, attempt).features
+            findings = findings.with_ratings(self._rater.rate(attempt, findings, features).phones)
+        return judge(attempt, findings, self._language)
+
     def screen(
         self,
         audio: Audio,
-        prompt: str,
+        prompt: str | Item,
         *,
         age: float | None = None,
         sample_rate: int | None = None,
@@ -72,27 +113,27 @@ class Checker:
 
         `audio` is a path, a file's bytes, or an array with its `sample_rate`. `phones`, one list a
         word, replaces the dictionary. `language` is the feedback's, by default the pack's own.
+        Given a deck's item as `prompt`, it judges whichever of the item's names was said.
         """
         check_age(age)
         assistant = self._assistant(language)
-        compiled, lattice = self._listener.read(prompt, phones)
-        words = tuple(word.text for word in compiled)
+        names = self._read(prompt, phones)
+        item = prompt.text if isinstance(prompt, Item) else None
         recording = self._listener.listen(load_audio(audio, sample_rate))
 
         if not (reason := check_quality(recording.quality, self._screen_limits)):
-            attempt = self._listener.compare(recording, compiled, lattice)
+            attempt, *rivals = self._compare(recording, names)
             reason = _mismatch(attempt, self._screen_limits)
         if reason:
-            expected = tuple(usual_phones(compiled))
+            asked, _ = names[0]
+            words, expected = tuple(word.text for word in asked), tuple(usual_phones(asked))
+            feedback = assistant.retry(reason)
             return ScreenResult(
-                "retry", reason, assistant.retry(reason), words=words, expected=expected
+                "retry", reason, feedback, words=words, expected=expected, item=item
             )
 
-        findings = self._weigher.weigh(attempt)
-        if isinstance(self._rater, FittedRater):
-            features = self._units.measure(recording, attempt).features
-            findings = findings.with_ratings(self._rater.rate(attempt, findings, features).phones)
-        sounds = judge(attempt, findings, self._language)
+        words = tuple(word.text for word in attempt.prompt)
+        sounds = agreed(self._judge(attempt), *map(self._judge, rivals))
         return ScreenResult(
             status="ok",
             reason=None,
@@ -102,12 +143,13 @@ class Checker:
             expected=tuple(sound.target for sound in sounds),
             heard=transcribe(attempt, sounds),
             sounds=sounds,
+            item=item,
         )
 
     def score(
         self,
         audio: Audio,
-        text: str | None = None,
+        text: str | Item | None = None,
         *,
         sample_rate: int | None = None,
         phones: WordPhones | None = None,
@@ -120,13 +162,13 @@ class Checker:
         assistant = self._assistant(language)
         if text is None and phones is not None:
             raise WymowaError("phones= needs the text that they belong to")
-        prompt = None if text is None else self._listener.read(text, phones)
+        names = [] if text is None else self._read(text, phones)
         recording = self._listener.listen(load_audio(audio, sample_rate))
 
         attempt = None
-        reason = check_quality(recording.quality, self._score_limits, prompted=bool(prompt))
-        if prompt and not reason:
-            attempt = self._listener.compare(recording, *prompt)
+        reason = check_quality(recording.quality, self._score_limits, prompted=bool(names))
+        if names and not reason:
+            attempt = self._compare(recording, names)[0]
             reason = _mismatch(attempt, self._score_limits)
         if reason:
             return ScoreResult("retry", reason, assistant.retry(reason))
@@ -142,3 +184,35 @@ class Checker:
             others = find_insertions(attempt, self._language.inventory)
             result = replace(_scored(rating), completeness=complete, words=words, insertions=others)
         return replace(result, features=measured.features, surprisal=measured.timeline())
+
+    @property
+    def has_deck(self) -> bool:
+        return self._deck is not None
+
+    def deck(self, path: str | os.PathLike[str] | None = None) -> Deck:
+        """The pack's own questionnaire, or a file that `wymowa deck` wrote."""
+        if path is not None:
+            return parse_deck(read_bytes(as_path(path, "a deck")), str(path), self._language)
+        if self._deck is None:
+            raise WymowaError("this pack has no deck of its own: `wymowa deck` makes one")
+        return parse_deck(self._deck, f"the pack's {BUILT_IN}", self._language)
+
+    def report(
+        self,
+        results: Iterable[ScreenResult | Mapping[str, Any]],
+        *,
+        age: float,
+        language: str | None = None,
+    ) -> Report:
+        """Patterns across one child's results from `screen`, as they are or from `to_dict()`."""
+        from wymowa.narration import Narrator
+        from wymowa.saved import read_results
+
+        if age is None:
+            raise WymowaError("a report needs the child's age")
+        check_age(age)
+        if not self._feedback.get("report"):
+            raise WymowaError("this pack has no age norms or rules for a report: `pl` has them")
+        inventory, unheard = self._language.inventory, self._weigher.unheard
+        narrator = Narrator(self._feedback, language or self._language.code, inventory, unheard)
+        return narrator.report(read_results(results, inventory), age)

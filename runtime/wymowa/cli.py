@@ -7,12 +7,20 @@ import click
 
 from wymowa.checker import load
 from wymowa.command import run
-from wymowa.pack import ASSETS
+from wymowa.errors import WymowaError
+from wymowa.files import check_not_among, write_text
+from wymowa.pack import ASSETS, find_pack, read_pack
+from wymowa.report import Report
 from wymowa.results import ScoreResult, ScreenResult
-from wymowa.terminal import render
+from wymowa.terminal import render, render_deck, render_report
 
 PACK_HELP = "A shipped pack (pl, en) or a pack's folder."
-audio_argument = click.argument("audio", type=click.Path(path_type=Path, readable=False))
+PATH = click.Path(path_type=Path, readable=False)
+audio_argument = click.argument("audio", type=PATH)
+pack_option = click.option("--pack", default="pl", show_default=True, help=PACK_HELP)
+templates_option = click.option(
+    "--templates", type=PATH, metavar="FILE", help="A reviewed copy of `wymowa templates`."
+)
 language_option = click.option(
     "--language", help="Of the feedback, such as en. Default: the pack's."
 )
@@ -21,8 +29,15 @@ json_option = click.option(
 )
 
 
-def _show(result: ScreenResult | ScoreResult, as_json: bool) -> None:
-    click.echo(json.dumps(result.to_dict(), ensure_ascii=False) if as_json else render(result))
+def years(text: str) -> float:
+    return float(text.replace(",", "."))  # Polish writes 4,5
+
+
+def _show(result: ScreenResult | ScoreResult | Report, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(result.to_dict(), ensure_ascii=False))
+    else:
+        click.echo(render_report(result) if isinstance(result, Report) else render(result))
 
 
 @click.group(no_args_is_help=False)
@@ -34,15 +49,23 @@ def commands() -> None:
 @commands.command()
 @audio_argument
 @click.argument("prompt")
-@click.option("--pack", default="pl", show_default=True, help=PACK_HELP)
-@click.option("--age", type=float, metavar="YEARS", help="The child's age, for the advice.")
+@pack_option
+@click.option("--age", type=years, metavar="YEARS", help="The child's age, for the advice.")
 @language_option
+@templates_option
 @json_option
 def screen(
-    audio: Path, prompt: str, pack: str, age: float | None, language: str | None, as_json: bool
+    audio: Path,
+    prompt: str,
+    pack: str,
+    age: float | None,
+    language: str | None,
+    templates: Path | None,
+    as_json: bool,
 ) -> None:
     """Find the sounds of PROMPT that were replaced or left out in AUDIO."""
-    _show(load(pack).screen(audio, prompt, age=age, language=language), as_json)
+    checker = load(pack, templates=templates)
+    _show(checker.screen(audio, prompt, age=age, language=language), as_json)
 
 
 @commands.command()
@@ -50,10 +73,89 @@ def screen(
 @click.argument("text", required=False)
 @click.option("--pack", default="en", show_default=True, help=PACK_HELP)
 @language_option
+@templates_option
 @json_option
-def score(audio: Path, text: str | None, pack: str, language: str | None, as_json: bool) -> None:
+def score(
+    audio: Path,
+    text: str | None,
+    pack: str,
+    language: str | None,
+    templates: Path | None,
+    as_json: bool,
+) -> None:
     """Score how well AUDIO pronounces TEXT, or without TEXT, the speech as a whole."""
-    _show(load(pack).score(audio, text, language=language), as_json)
+    _show(load(pack, templates=templates).score(audio, text, language=language), as_json)
+
+
+@commands.command()
+@click.argument("source", metavar="FOLDER_OR_TABLE", type=PATH)
+@click.option("--age", type=years, required=True, metavar="YEARS", help="The child's age.")
+@click.option("--html", type=PATH, metavar="FILE", help="Also write one printable page.")
+@click.option("--deck", type=PATH, metavar="FILE", help="From `wymowa deck`. Default: the pack's.")
+@pack_option
+@language_option
+@templates_option
+@json_option
+def report(
+    source: Path,
+    age: float,
+    html: Path | None,
+    deck: Path | None,
+    pack: str,
+    language: str | None,
+    templates: Path | None,
+    as_json: bool,
+) -> None:
+    """Find the patterns in one child's recordings.
+
+    In a folder, each file is named for its word. A table has the columns path and prompt.
+    """
+    from wymowa.recordings import find_takes, screen_takes
+
+    checker = load(pack, templates=templates)
+    checker.report([], age=age, language=language)  # refuses bad options before the slow part
+    takes = find_takes(source, checker.deck(deck) if deck or checker.has_deck else ())
+    if html:
+        check_not_among(html, [source, deck, templates, *(take.path for take in takes)])
+    made = checker.report(screen_takes(checker, takes), age=age, language=language)
+    if html:
+        write_text(html, made.to_html())
+    _show(made, as_json)
+
+
+@commands.command()
+@click.argument("prompts", type=PATH)
+@click.option("--out", "-o", type=PATH, metavar="FILE", help="Default: PROMPTS as .deck.json.")
+@click.option("--credit", default="", help="For the pictures; kept in the deck.")
+@pack_option
+def deck(prompts: Path, out: Path | None, credit: str, pack: str) -> None:
+    """Compile your own list of prompts into a deck.
+
+    PROMPTS is a table with the column prompt and, if you like, other_names, picture, kind and
+    phones; or a .txt file with one prompt a line.
+    """
+    from wymowa.deck_source import compile_deck
+
+    compiled, inputs = compile_deck(prompts, read_pack(find_pack(pack)).read_language(), credit)
+    check_not_among(out := out or prompts.with_suffix(".deck.json"), inputs)
+    write_text(out, compiled.to_json())
+    click.echo(f"{render_deck(compiled)}\n\nWrote {out}")
+
+
+@commands.command()
+@click.option("--out", "-o", type=PATH, metavar="FILE", help="A new file. Default: print them.")
+@pack_option
+def templates(out: Path | None, pack: str) -> None:
+    """Write out every sentence of a pack, for a clinician to review."""
+    from wymowa.templates import templates_file
+
+    text = templates_file(read_pack(find_pack(pack)).read_json("feedback.json"))
+    if out is None:
+        click.echo(text, nl=False)
+    elif out.exists():
+        raise WymowaError(f"{out} exists, and may hold a review: choose another name")
+    else:
+        write_text(out, text)
 
 
 @commands.command()

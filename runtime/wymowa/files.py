@@ -1,6 +1,7 @@
 """Reading the files that people wrote, and writing ours so that nothing of theirs is lost."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -43,8 +44,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise WymowaError(f"{path} is not valid TOML: {error}") from error
 
 
+def check_not_among(output: Path, inputs: Iterable[Path | None]) -> None:
+    for path in inputs if os.path.exists(output) else ():
+        if path and os.path.exists(path) and output.samefile(path):
+            raise WymowaError(f"{output} is one of the inputs: write to another file")
+
+
 def write_text(path: Path, text: str) -> None:
     """An interruption leaves the earlier file whole."""
+    if os.path.exists(path) and not path.is_file():
+        raise WymowaError(f"cannot write {path}: it is not a plain file")
+    path = Path(os.path.realpath(path))  # a link stays a link
     partial = path.parent / f".wymowa-{os.getpid()}.partial"
     try:
         try:

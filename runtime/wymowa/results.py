@@ -1,4 +1,4 @@
-"""What `screen` and `score` return. docs/results.md describes every field."""
+"""What `screen` and `score` return. docs/screening.md and docs/scoring.md describe each field."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
@@ -76,15 +76,18 @@ def _plain(value: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Result:
+class Plain:
+    def to_dict(self) -> dict[str, Any]:
+        """Lists, dicts, strings, numbers and None: what `--json` prints."""
+        return _plain(asdict(self))  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class Result(Plain):
     status: Status
     reason: Reason | None
     feedback: tuple[Feedback, ...] = ()
     insertions: tuple[Insertion, ...] = ()
-
-    def to_dict(self) -> dict[str, Any]:
-        """Lists, dicts, strings, numbers and None: what `--json` prints."""
-        return _plain(asdict(self))  # type: ignore[no-any-return]
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,7 @@ class ScreenResult(Result):
     expected: tuple[str, ...] = ()
     heard: tuple[str, ...] = ()
     sounds: tuple[Sound, ...] = ()
+    item: str | None = None  # the main name of the deck's item, if one stood for the prompt
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,27 @@
 
 import shutil
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import get_args
 
-from click import style
+from click import style, unstyle
 
-from wymowa.results import PhoneScore, Result, ScoreResult, ScreenResult, Sound, WordScore
+from wymowa.deck import Deck, spoken
+from wymowa.layout import MARKS, byline, sections, sentences
+from wymowa.prompt import usual_phones
+from wymowa.report import Cell, Report
+from wymowa.results import PhoneScore, Position, Result, ScoreResult, ScreenResult, Sound, WordScore
 from wymowa.scoring import POOR
 
 GOOD = 80.0
 BAR_WIDTH = 20
+OUTCOME_COLOURS = {
+    "clear": "green",
+    "typical": "green",
+    "incomplete": "blue",
+    "watch": "yellow",
+    "consult": "red",
+}
 LEGEND = "✓ right   ✗ replaced (→) or left out   ? unsure   no mark: not checked"
 
 
@@ -74,17 +86,19 @@ def _score_lines(result: ScoreResult) -> Iterator[str]:
         yield from (_word(word, width) for word in result.words)
 
 
-def _feedback_lines(result: Result) -> Iterator[str]:
+def _wrapped(text: str, lead: str = "  • ") -> str:
     width = max(min(shutil.get_terminal_size().columns, 96), 40)
+    indent = " " * len(lead)
+    return textwrap.fill(_printable(text), width, initial_indent=lead, subsequent_indent=indent)
+
+
+def _feedback_lines(result: Result) -> Iterator[str]:
     for other in result.insertions:
         yield f"  also heard at {other.start:.1f} s: {' '.join(other.phones)}"
     if result.feedback:
         yield ""
     for feedback in result.feedback:
-        text = textwrap.fill(
-            _printable(feedback.text), width, initial_indent="  • ", subsequent_indent="    "
-        )
-        yield style(text, dim=feedback.id == "limits")
+        yield style(_wrapped(feedback.text), dim=feedback.id == "limits")
 
 
 def render(result: ScreenResult | ScoreResult) -> str:
@@ -95,3 +109,50 @@ def render(result: ScreenResult | ScoreResult) -> str:
             *(_screen_lines(result) if isinstance(result, ScreenResult) else _score_lines(result))
         ]
     return "\n".join([*lines, *_feedback_lines(result)])
+
+
+def _cell(cell: Cell) -> str:
+    counts = (cell.correct, "✓", "green"), (cell.changed, "✗", "red"), (cell.unsure, "?", "yellow")
+    marks = [style(f"{count}{mark}", fg=colour) for count, mark, colour in counts if count]
+    return " ".join(marks) or style("–", dim=True)
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    widths = [max(len(unstyle(cell)) for cell in column) for column in zip(*rows, strict=True)]
+    for row in rows:
+        pairs = zip(row, widths, strict=True)
+        yield "".join(f"   {c}{' ' * (width - len(unstyle(c)))}" for c, width in pairs).rstrip()
+
+
+def render_report(report: Report) -> str:
+    labels = {name: _printable(text) for name, text in report.labels.items()}
+    colour = OUTCOME_COLOURS[report.outcome]
+    lines = [style(f"  {labels['title']}", bold=True), _wrapped(byline(report), "  "), ""]
+    lines += [style(f"  {labels[report.outcome]}", fg=colour, bold=True)]
+    lines += [_wrapped(report.feedback[0].text, "  ")]
+    for pattern in report.patterns:
+        lines += ["", style(f"  [{labels[pattern.band]}]", fg=OUTCOME_COLOURS[pattern.band])]
+        lines += [_wrapped(sentences(pattern.feedback), "  ")]
+
+    rows = [[labels[name] for name in ("sound", *get_args(Position))]]
+    rows += [[report.spelling[p], *map(_cell, row.values())] for p, row in report.grid.items()]
+    key = "   ".join(f"{mark} {labels[name]}" for name, mark in MARKS.items())
+    lines += ["", style(f"  {labels['grid']}", bold=True), *_columns(rows)]
+    lines += [style(f"   {key}", dim=True)]
+    for name, paragraphs in sections(report).items():
+        lines += ["", style(f"  {labels[name]}", bold=True), *map(_wrapped, paragraphs)]
+    return "\n".join(lines)
+
+
+def render_deck(deck: Deck) -> str:
+    """Each name with its phones, for the deck's author to check."""
+    rows = [
+        [
+            _printable(spoken(prompt) if n == 0 else f"  or {spoken(prompt)}"),
+            " ".join(usual_phones(prompt)),
+            "" if n else "syllable" if item.kind == "syllable" else "picture" * bool(item.picture),
+        ]
+        for item in deck
+        for n, prompt in enumerate(item.prompts)
+    ]
+    return "\n".join(_columns(rows))
