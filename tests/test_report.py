@@ -205,6 +205,7 @@ def test_nothing_uncertain_yields_advice(report, words, swaps, confidence, age):
 
 def test_many_doubtful_flags_are_no_all_clear(report, words):
     assert report(said(words, LISP, confidence=0.5)).outcome == "incomplete"
+    assert report(said(words, {"z": "s"}, confidence=0.5)).series["dental"].status == "unclear"
 
 
 @pytest.mark.parametrize("language", ["pl", "en"])

@@ -97,6 +97,12 @@ def file_beside(table: Path, cell: str) -> Path:
     """The file that a cell names, from the table's folder, even if Windows or macOS wrote it."""
     if not cell or "\0" in cell:
         raise WymowaError(f"{cell!r} is not a file's name")
+    try:
+        os.fsencode(cell)
+    except UnicodeEncodeError as error:
+        raise WymowaError(
+            f"this system cannot name the file {cell!r}: use a UTF-8 locale"
+        ) from error
     forms = (unicodedata.normalize(form, cell.replace("\\", "/")) for form in ("NFC", "NFD"))
     paths = [table.parent / form for form in forms]
     return next((path for path in paths if os.path.exists(path)), paths[0])

@@ -133,16 +133,14 @@ class Tallier:
     def __init__(self, feedback: Mapping[str, Any], inventory: Inventory, unheard: Unheard) -> None:
         self._rule, self._series = feedback["report"], feedback["series"]
         self._inventory, self._unheard = inventory, unheard
-        self._series_of = {p: each for each in self._series.values() for p in each["phones"]}
+        self._phones = [phone for each in self._series.values() for phone in each["phones"]]
         self._changes = [
             Change(c["name"], c["kind"], frozenset(c["targets"]), frozenset(c["realised"]))
             for c in self._rule["changes"]
         ]
 
     def tally(self, results: Sequence[ScreenResult], age: float) -> Tally:
-        seen = [
-            each for each in _observe(results, self._unheard) if each[1].target in self._series_of
-        ]
+        seen = [each for each in _observe(results, self._unheard) if each[1].target in self._phones]
         sounds = tuple(sound for _, sound in seen)
         patterns = self._patterns([each for each in seen if each[1].judged], age)
         series = {
@@ -154,7 +152,7 @@ class Tallier:
                 at: _cell(s for s in sounds if (s.target, s.position) == (phone, at))
                 for at in get_args(Position)
             }
-            for phone in self._series_of
+            for phone in self._phones
         }
         explained = {sound for pattern in patterns for sound in pattern.evidence}
         isolated = tuple(sound for sound in sounds if sound.changed and sound not in explained)
@@ -204,14 +202,12 @@ class Tallier:
         for change, targets in changes:
             groups = [targets & {*series["phones"]} for series in self._series.values()]
             for group in dict.fromkeys([targets, *groups]):
-                yield (
-                    change,
-                    Scope(group, None, **self._rule["wide" if len(group) > 1 else "narrow"]),
-                )
+                enough = self._rule["wide" if len(group) > 1 else "narrow"]
+                yield change, Scope(group, None, **enough)
         for change, targets in changes:
             for position in get_args(Position):
                 yield change, Scope(targets, position, **self._rule["narrow"])
-            for phone in filter(targets.__contains__, self._series_of):
+            for phone in filter(targets.__contains__, self._phones):
                 yield change, Scope(frozenset([phone]), None, **self._rule["narrow"])
 
     def _patterns(self, judged: Seen, age: float) -> tuple[Pattern, ...]:
@@ -229,7 +225,7 @@ class Tallier:
             evidence = tuple(sound for _, sound in shown)
             if any(p.kind == change.kind and {*p.evidence} & {*evidence} for p in patterns):
                 continue
-            targets = tuple(p for p in self._series_of if any(s.target == p for s in evidence))
+            targets = tuple(p for p in self._phones if any(s.target == p for s in evidence))
             commonest = (
                 Counter(s.realised for s in evidence if s.target == p).most_common(1)[0][0]
                 for p in targets
@@ -264,17 +260,19 @@ class Tallier:
         right = _words(seen) - _words(each for each in seen if each[1].verdict != "correct")
         clear = self._rule["clear"]
 
-        def mostly_changed(phone: str) -> bool:
-            own = [each for each in seen if each[1].target == phone and each[1].judged]
+        def in_doubt(phone: str) -> bool:
+            """The rest of a series must not vouch for a sound that seldom came out right."""
+            own = [each for each in seen if each[1].target == phone]
             changed = _words(each for each in own if each[1].changed)
-            return changed > 1 and changed > _words(own) / 2
+            correct = _words(each for each in own if each[1].verdict == "correct")
+            return changed > max(1, correct) or (not correct and _words(own) >= clear["words"])
 
         status: SeriesStatus
         if any({*pattern.targets} & {*phones} for pattern in patterns):
             status = "pattern"
         elif judged < clear["words"]:
             status = "too_little"
-        elif right < clear["share"] * _words(seen) or any(map(mostly_changed, phones)):
+        elif right < clear["share"] * _words(seen) or any(map(in_doubt, phones)):
             status = "unclear"
         else:
             status = "clear"
