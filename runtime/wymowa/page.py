@@ -1,6 +1,6 @@
 """A report as one printable page, with no script and no other file."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 from pathlib import Path
 from typing import get_args
@@ -62,13 +62,14 @@ def _pattern(report: Report, pattern: Pattern) -> Markup:
     )
 
 
-def _body(report: Report) -> Iterator[Markup]:
-    labels = report.labels
+def _body(report: Report, notes: Sequence[str]) -> Iterator[Markup]:
+    labels, paragraphs = report.labels, sections(report)
+    paragraphs["limits"] = [*notes, *paragraphs.get("limits", ())]
     lists = {
         name: _tag(
             "section", _tag("h2", labels[name]), _tag("ul", (_tag("li", p) for p in each)), id=name
         )
-        for name, each in sections(report).items()
+        for name, each in paragraphs.items()
     }
     yield _tag("header", _tag("h1", labels["title"]), _tag("p", byline(report)))
     outcome = _tag("h2", labels[report.outcome]), _tag("p", report.feedback[0].text)
@@ -87,7 +88,8 @@ def _body(report: Report) -> Iterator[Markup]:
     yield _tag("section", _tag("h2", labels["questions"]), answers, id="questions")
 
 
-def render_page(report: Report) -> str:
+def render_page(report: Report, notes: Sequence[str] = ()) -> str:
+    """`notes` say how the recordings were made, and stand with the report's limits."""
     head = (
         Markup('<meta charset="utf-8">'),
         Markup('<meta name="viewport" content="width=device-width, initial-scale=1">'),
@@ -95,5 +97,6 @@ def render_page(report: Report) -> str:
         _tag("title", report.labels["title"]),
         _tag("style", Markup(Path(__file__).with_suffix(".css").read_text("utf-8"))),
     )
-    page = _tag("html", _tag("head", head), _tag("body", _body(report)), lang=report.language)
+    body = _tag("body", _body(report, notes))
+    page = _tag("html", _tag("head", head), body, lang=report.language)
     return f"<!doctype html>\n{page}\n"
