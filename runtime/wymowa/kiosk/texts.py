@@ -27,7 +27,11 @@ def _check(text: object, original: str | None) -> None:
 def read_texts(own: Path, reviewed: Path | None = None) -> Texts:
     """What `reviewed` leaves out stays as it is, so an older copy keeps working."""
     texts: Texts = read_toml(own)
-    for language, section in read_toml(reviewed).items() if reviewed else ():
+    if reviewed is None:
+        return texts
+    if not (sections := read_toml(reviewed)):
+        raise WymowaError(f"{reviewed} holds no sentences: see `wymowa templates --kiosk`")
+    for language, section in sections.items():
         if language not in texts or not isinstance(section, dict):
             known = " and ".join(f"[{each}]" for each in texts)
             raise WymowaError(f"{reviewed} may hold the sections {known}, not {language!r}")

@@ -11,10 +11,11 @@ const RANGE = 40; // dB under the answer's peak: anything fainter is the room
 const SHORTEST = frames(0.12); // of loud frames: a tap on the table has fewer
 const MARGIN = frames(0.6); // kept on each side of the faintest sound
 const HESITATION = frames(1.4); // a shorter pause does not end the answer
+const RUSTLE = frames(3); // faint sound that goes on for longer is not speech
 const SETTLE = frames(0.2); // of quiet, before an answer may start
-const SETTLE_AFTER_SPEECH = frames(0.8);
 
-const isLoud = ({ db, noise }) => db.some((level, at) => level > noise[at] + LOUD);
+const over = (db, noise) => db.some((level, at) => level > noise[at] + LOUD);
+const isLoud = ({ db, noise }) => over(db, noise);
 
 export class Endpointer {
   /** `waiting` for quiet, `listening`, then `hearing` an answer. */
@@ -24,6 +25,7 @@ export class Endpointer {
   #loud = 0;
   #noise;
   #peak;
+  #onset;
 
   constructor(longestSeconds) {
     this.#longest = frames(longestSeconds);
@@ -37,13 +39,13 @@ export class Endpointer {
     return this.#follow(frame);
   }
 
-  // Speech that was under way when listening began has lost its start, and is passed over.
+  // Speech that was under way when listening began has lost its start. All of it is passed over.
   #settle(frame) {
     if (isLoud(frame)) {
       this.#loud += 1;
       this.#kept = [];
     }
-    const needed = this.#loud < SHORTEST ? SETTLE : SETTLE_AFTER_SPEECH;
+    const needed = this.#loud < SHORTEST ? SETTLE : HESITATION;
     if (this.#kept.length >= needed) this.state = "listening";
   }
 
@@ -53,16 +55,15 @@ export class Endpointer {
     this.state = "hearing";
     this.#noise = frame.noise; // held, since a long answer would pass for the room
     this.#peak = frame.db;
+    this.#onset = this.#kept.length - 1;
   }
 
   #follow(frame) {
     this.#peak = this.#peak.map((peak, at) => Math.max(peak, frame.db[at]));
-    const sounding = ({ db }) =>
-      db.some((level, at) => level > Math.max(this.#noise[at] + FAINT[at], this.#peak[at] - RANGE));
-    const last = this.#kept.findLastIndex(sounding);
-    if (this.#kept.length - last > HESITATION) {
-      const first = this.#kept.findIndex(sounding);
-      return this.#kept.slice(Math.max(first - MARGIN, 0), last + 1 + MARGIN);
+    const last = this.#kept.findLastIndex((each) => this.#sounds(each));
+    const lastLoud = this.#kept.findLastIndex(({ db }) => over(db, this.#noise));
+    if (this.#kept.length - last > HESITATION || this.#kept.length - lastLoud > RUSTLE) {
+      return this.#kept.slice(Math.max(this.#first() - MARGIN, 0), last + 1 + MARGIN);
     }
     if (this.#kept.length >= this.#longest) {
       // Cutting it here could cut a word, so none of it is used.
@@ -70,5 +71,19 @@ export class Endpointer {
       this.#loud = SHORTEST;
       this.#kept = [];
     }
+  }
+
+  #sounds({ db }) {
+    const least = (at) => Math.max(this.#noise[at] + FAINT[at], this.#peak[at] - RANGE);
+    return db.some((level, at) => level > least(at));
+  }
+
+  /** Back from the onset, across every pause that could be a hesitation. */
+  #first() {
+    let first = this.#onset;
+    for (let at = first; at >= 0 && first - at <= HESITATION; at--) {
+      if (this.#sounds(this.#kept[at])) first = at;
+    }
+    return first;
   }
 }
