@@ -1,5 +1,6 @@
 """Pronunciation checking that runs on the device. Start with `wymowa.load`."""
 
+from wymowa import offline  # noqa: F401
 from wymowa.checker import Checker, load
 from wymowa.deck import Deck, Item
 from wymowa.errors import WymowaError

@@ -25,6 +25,7 @@ class Encoding:
 
 
 def open_graph(graph: bytes, threads: int) -> onnxruntime.InferenceSession:
+    onnxruntime.disable_telemetry_events()  # for a program that loaded it before wymowa
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
