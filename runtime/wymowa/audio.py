@@ -104,4 +104,8 @@ def _from_array(array: NDArray[Any], rate: int) -> Samples:
     # The liveliest channel, not the mean: a dead or inverted one would spoil a mix.
     mono = channels[0] if len(channels) == 1 else max(channels, key=lambda channel: channel.std())
     samples = np.ascontiguousarray(mono, np.float32)
-    return samples if rate == SAMPLE_RATE else soxr.resample(samples, rate, SAMPLE_RATE)
+    if rate == SAMPLE_RATE:
+        return samples
+    # Resampling overshoots the flat tops of clipped audio, which the gate must still see.
+    resampled: Samples = soxr.resample(samples, rate, SAMPLE_RATE)
+    return resampled.clip(samples.min(), samples.max(), out=resampled)
