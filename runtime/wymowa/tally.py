@@ -142,7 +142,10 @@ class Tallier:
     def tally(self, results: Sequence[ScreenResult], age: float) -> Tally:
         seen = [each for each in _observe(results, self._unheard) if each[1].target in self._phones]
         sounds = tuple(sound for _, sound in seen)
-        patterns = self._patterns([each for each in seen if each[1].judged], age)
+        heard, retries = _retries(results)
+        # If most recordings were of other words, the rest may have passed for theirs by chance.
+        muddled = [*retries.values()].count("wrong_prompt") > heard
+        patterns = self._patterns([each for each in seen if each[1].judged and not muddled], age)
         series = {
             name: self._summarise(tuple(each["phones"]), seen, patterns)
             for name, each in self._series.items()
@@ -156,7 +159,6 @@ class Tallier:
         }
         explained = {sound for pattern in patterns for sound in pattern.evidence}
         isolated = tuple(sound for sound in sounds if sound.changed and sound not in explained)
-        heard, retries = _retries(results)
 
         share = self._rule["clear"]["share"]
         # The words that were sent back may be just those that the child cannot say.
