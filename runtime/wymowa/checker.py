@@ -12,7 +12,7 @@ from wymowa.deck import BUILT_IN, Deck, Item, parse_deck
 from wymowa.errors import WymowaError
 from wymowa.files import as_path, read_bytes
 from wymowa.findings import Weigher
-from wymowa.gate import Limits, check_quality
+from wymowa.gate import Limits, caution, check_quality
 from wymowa.insertions import find_insertions
 from wymowa.listener import Attempt, Listener, Recording, WordPhones
 from wymowa.naming import Name, Namer, agreed
@@ -21,7 +21,7 @@ from wymowa.prompt import usual_phones
 from wymowa.rating import FittedRater, NativeRater, Rating
 from wymowa.report import Report
 from wymowa.results import Reason, ScoreResult, ScreenResult, Sound
-from wymowa.scoring import score_words
+from wymowa.scoring import POOR, score_words
 from wymowa.screening import judge, transcribe
 from wymowa.surprisal import UnitModel
 
@@ -43,8 +43,8 @@ def load(
 
 
 def _mismatch(attempt: Attempt, limits: Limits) -> Reason | None:
-    matches = attempt.alignment.said.any() and attempt.distance <= limits.max_distance
-    return None if matches else "wrong_prompt"
+    said = attempt.alignment.said
+    return None if said.any() and limits.allow(attempt.distance, len(said)) else "wrong_prompt"
 
 
 def _scored(rating: Rating) -> ScoreResult:
@@ -69,6 +69,7 @@ class Checker:
         self._units = UnitModel(pack.read_arrays("units.npz"))
         rated = "scorer.onnx" in pack.files
         self._rater = FittedRater(pack) if rated else NativeRater(fitted["native_confidence"])
+        self._wrong_under = fitted.get("wrong_under", POOR)
         self._namer = Namer(language)
         self._deck = pack.files.get(BUILT_IN)
         self._feedback = pack.read_json("feedback.json")
@@ -93,11 +94,13 @@ class Checker:
         return [self._listener.compare(recording, *name) for name in likely]
 
     def _judge(self, attempt: Attempt) -> tuple[Sound, ...]:
-        findings = self._weigher.weigh(attempt)
+        findings = self._weigher.weigh(attempt.errors, attempt.alignment.tokens)
         if isinstance(self._rater, FittedRater):
             features = self._units.measure(attempt.recording, attempt).features
-            findings = findings.with_ratings(self._rater.rate(attempt, findings, features).phones)
-        return judge(attempt, findings, self._language)
+            rating = self._rater.rate(attempt, findings, features)
+            findings = findings.with_ratings(rating.phones, self._wrong_under)
+        margins = findings.margins - caution(attempt.recording.quality, self._screen_limits)
+        return judge(attempt, replace(findings, margins=margins), self._language)
 
     def screen(
         self,
@@ -177,7 +180,7 @@ class Checker:
         if attempt is None:
             result = _scored(self._rater.rate_audio(recording, measured.features))
         else:
-            findings = self._weigher.weigh(attempt)
+            findings = self._weigher.weigh(attempt.errors, attempt.alignment.tokens)
             rating = self._rater.rate(attempt, findings, measured.features)
             words = score_words(attempt, findings, rating, self._language.inventory)
             complete = round(100 * sum(word.error != "omitted" for word in words) / len(words), 1)

@@ -105,7 +105,9 @@ def _list_of(values: Any, kind: type, most: int) -> list[Any]:
 def _word(saved: dict[str, Any]) -> PromptWord:
     variants = _list_of(saved["variants"], list, MAX_VARIANTS)
     phones = (tuple(_list_of(variant, str, 2 * MAX_WORD_LENGTH)) for variant in variants)
-    return PromptWord(str(saved["text"]), tuple(phones), bool(saved["guessed"]))
+    return PromptWord(
+        str(saved["text"]), tuple(phones), bool(saved["guessed"]), bool(saved.get("given"))
+    )
 
 
 def _item(saved: dict[str, Any], language: str) -> Item:

@@ -1,19 +1,19 @@
 """Each phone's evidence, weighed against what held-out speakers' correct phones show."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wymowa.listener import Attempt
 from wymowa.text.inventory import BLANK
 from wymowa.text.language import Language
 
 KINDS = ("place", "voicing", "manner", "other", "omission")
+HISSING = ("fricative", "affricate")
 
-RARER = 2.5  # nats: beforehand, an error of place is about ten times likelier than any other
+RARER = 2.5  # nats: beforehand, an error of place is at least ten times likelier than any other
 DOUBT = 2.5  # nats of margin past which no rating makes a phone surely right
 
 Floats = NDArray[np.float64]
@@ -45,18 +45,24 @@ def posteriors(errors: Errors, temperature: float) -> tuple[Floats, Floats]:
 class Findings:
     """One row for each phone of the alignment."""
 
-    margins: Floats  # nats by which an error passes its threshold: above 0, it is reported
-    suspects: NDArray[np.intp]  # that error: a substitute's token, or the blank for an omission
+    margins: Floats  # nats by which some error passes its threshold: above 0, one is reported
+    suspects: NDArray[
+        np.intp
+    ]  # the likeliest error: a substitute's token, or the blank for an omission
     unrelated: NDArray[np.bool_]  # the suspect is not a sound that speakers put for the target
+    unheard: NDArray[np.bool_]  # the encoder cannot tell the suspect from the target
     right: Floats  # the probability that there was no error
     named: Floats  # the probability that, if there was one, it is the suspect
+    rated: bool = False  # a head fitted to raters has had its say
 
-    def with_ratings(self, accuracy: Floats) -> "Findings":
+    def with_ratings(self, accuracy: Floats, wrong_under: float) -> "Findings":
         """An error must also be one that raters would mark: they let much of an accent pass."""
         right = (accuracy / 100).clip(0.005, 0.995)
-        margins = np.minimum(self.margins, np.log((1 - right) / right))
+        odds = (1 - right) / right * wrong_under / (100 - wrong_under)
         right = np.where(self.margins > DOUBT, np.minimum(right, 0.5), right)
-        return Findings(margins, self.suspects, self.unrelated, right, self.named)
+        return replace(
+            self, margins=np.minimum(self.margins, np.log(odds)), right=right, rated=True
+        )
 
 
 def with_offsets(errors: Errors, tokens: NDArray[np.int32], offsets: Floats) -> Errors:
@@ -70,19 +76,35 @@ class Weigher:
         inventory = language.inventory
         self._kinds, self._temperature = error_kinds(language), fitted["temperature"]
         self._offsets = np.array([fitted["offsets"].get(token, 0.0) for token in inventory.tokens])
-        self._rarity = (RARER * (self._kinds != KINDS.index("place"))).astype(np.float32)
+        rarer = fitted.get("rarer", dict.fromkeys(KINDS, RARER) | {"place": 0})
+        self._rarity = np.array([rarer[kind] for kind in KINDS], np.float32)[self._kinds]
         # Pairs of a target and what replaces it ("" for nothing) that the encoder cannot hear.
         self.unheard = frozenset((target, other) for target, other in fitted.get("unheard", []))
+        self._unheard = np.zeros(self._kinds.shape, bool)
+        for target, other in self.unheard:
+            self._unheard[inventory.index[target], inventory.tokens.index(other)] = True
+        hissing = [inventory.index[p] for p, f in inventory.features.items() if f.manner in HISSING]
+        self._stretched = np.zeros(self._kinds.shape, bool)
+        self._stretched[np.ix_(hissing, inventory.vowels)] = True
         self._thresholds = np.zeros(self._kinds.shape)
         for phone, token in inventory.index.items():
             by_kind = np.array([fitted["errors"][phone][kind] for kind in KINDS])
             self._thresholds[token] = by_kind[self._kinds[token]]
 
-    def weigh(self, attempt: Attempt) -> Findings:
-        tokens, rows = attempt.alignment.tokens, np.arange(len(attempt.errors))
-        errors = with_offsets(attempt.errors, tokens, self._offsets)
-        margins = errors - self._thresholds[tokens]
-        suspects = margins.argmax(axis=1)
+    def weigh(self, errors: Errors, tokens: NDArray[np.int32]) -> Findings:
+        """`errors` has a row for each of `tokens`."""
+        errors = with_offsets(errors, tokens, self._offsets)
         right, which = posteriors(errors - self._rarity[tokens], self._temperature)
-        unrelated = self._kinds[tokens, suspects] == KINDS.index("other")
-        return Findings(margins[rows, suspects], suspects, unrelated, right, which[rows, suspects])
+        # A vowel where a hiss should be is its neighbour, drawn out over the gap.
+        stretched = which * self._stretched[tokens]
+        which -= stretched
+        which[:, BLANK] += stretched.sum(axis=1)
+        suspects = which.argmax(axis=1)
+        return Findings(
+            margins=(errors - self._thresholds[tokens]).max(axis=1),
+            suspects=suspects,
+            unrelated=self._kinds[tokens, suspects] == KINDS.index("other"),
+            unheard=self._unheard[tokens, suspects],
+            right=right,
+            named=which.max(axis=1),
+        )

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wymowa.core.ctc import best_path
-from wymowa.text.inventory import BLANK
+from wymowa.prompt import Prompt
+from wymowa.text.inventory import BLANK, Inventory
 
 BAND = 1024  # states kept around the leading one: about 70 words
 
@@ -92,3 +93,9 @@ def build_lattice(words: Sequence[Sequence[Sequence[int]]], vocabulary: int) -> 
         dense(final),
     )
     return Lattice(np.array(tokens, np.int32), graph, np.array(places, np.int32))
+
+
+def prompt_lattice(prompt: Prompt, inventory: Inventory) -> Lattice:
+    index = inventory.index
+    words = [[[index[p] for p in variant] for variant in word.variants] for word in prompt]
+    return build_lattice(words, len(inventory.tokens))

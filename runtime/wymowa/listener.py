@@ -1,7 +1,7 @@
 """The steps that both jobs share: audio and a prompt in, aligned evidence out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from wymowa.alignment import Alignment, Heard, align, decode
 from wymowa.audio import Samples
+from wymowa.brackets import fold_brackets
 from wymowa.encoder import Encoder, Encoding
 from wymowa.errors import WymowaError
 from wymowa.gate import Quality, measure_quality
-from wymowa.lattice import Lattice, build_lattice
+from wymowa.lattice import Lattice, prompt_lattice
 from wymowa.matching import Matcher
 from wymowa.pack import Pack
 from wymowa.prompt import Prompt, compile_prompt
@@ -29,6 +30,7 @@ class Recording:
     encoding: Encoding
     heard: Heard
     quality: Quality
+    marked: NDArray[np.bool_]  # frames by tokens: where a token is heard in its bracketed form
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class Listener:
         self.language = pack.read_language()
         self._encoder = Encoder(pack.read("encoder.onnx"), threads)
         self._matcher = Matcher(self.language)
+        self._bracketed = [self.language.inventory.index[p] for p in self.language.bracketed]
         self._compile = lru_cache(CACHED_PROMPTS)(self._compile_anew)
         self._accepted = lru_cache(CACHED_PROMPTS)(self._accepted_anew)
 
@@ -65,30 +68,31 @@ class Listener:
         return self._compile(text, tuple(map(tuple, phones)))
 
     def _compile_anew(self, text: str, phones: WordPhones | None) -> tuple[Prompt, Lattice]:
-        prompt, index = compile_prompt(self.language, text, phones), self.language.inventory.index
-        words = [[[index[p] for p in variant] for variant in word.variants] for word in prompt]
-        return prompt, build_lattice(words, len(index) + 1)
+        prompt = compile_prompt(self.language, text, phones)
+        return prompt, prompt_lattice(prompt, self.language.inventory)
 
     def listen(self, samples: Samples) -> Recording:
         encoding = self._encoder.encode(samples)
-        heard = decode(encoding.log_probs)
-        return Recording(
-            encoding, heard, measure_quality(encoding.levels, encoding.log_probs, heard)
-        )
+        log_probs, marked = fold_brackets(encoding.log_probs, self._bracketed)
+        heard = decode(log_probs)
+        quality = measure_quality(encoding.levels, log_probs, heard)
+        return Recording(replace(encoding, log_probs=log_probs), heard, quality, marked)
 
     def compare(self, recording: Recording, prompt: Prompt, lattice: Lattice) -> Attempt:
         log_probs, heard = recording.encoding.log_probs, recording.heard
         alignment = align(log_probs, heard, prompt, lattice, self.language.inventory)
         tokens = alignment.tokens.tolist()
-        accepted = self._accepted(tuple(tuple(tokens[word]) for word in alignment.word_slices()))
+        words = tuple(tuple(tokens[word]) for word in alignment.word_slices())
+        accepted = self._accepted(words, prompt[0].given)
         best = np.where(accepted, alignment.evidence, -np.inf).max(axis=1, keepdims=True)
         errors = np.where(accepted, -np.inf, alignment.evidence - best)
         distance = self._matcher.distance(alignment.tokens, log_probs)
         return Attempt(recording, prompt, alignment, distance, errors)
 
-    def _accepted_anew(self, words: tuple[tuple[int, ...], ...]) -> NDArray[np.bool_]:
+    def _accepted_anew(self, words: tuple[tuple[int, ...], ...], given: bool) -> NDArray[np.bool_]:
         """For each phone, the tokens that are no error in its place."""
-        inventory, rules = self.language.inventory, self.language.sound_rules
+        inventory = self.language.inventory
+        rules = [rule for rule in self.language.sound_rules if rule.excuses_given or not given]
         tokens = np.array([token for word in words for token in word])
         accepted: NDArray[np.bool_] = np.eye(len(inventory.tokens), dtype=bool)[tokens]
         spelled = [tuple(inventory.tokens[token] for token in word) for word in words]

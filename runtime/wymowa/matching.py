@@ -1,5 +1,7 @@
 """How far a recording is from its prompt: badly said, or something else altogether?"""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,48 +10,65 @@ from wymowa.core.levenshtein import levenshtein
 from wymowa.text.inventory import BLANK
 from wymowa.text.language import Language
 
-# What it costs to hear one phone for another.
-CLOSE, PER_FEATURE, OTHER_VOWEL, UNRELATED = 0.2, 0.2, 0.9, 1.2
-DELETION, INSERTION, OUTER_INSERTION = 0.8, 0.5, 0.12
-NATS_PER_COST = 6.0  # trades a cost against how much less likely the phone that avoids it was
-FAINT = 3.0  # nats: a phone this far below the blank still counts as heard
+
+@dataclass(frozen=True)
+class Costs:
+    """Of each edit. A language may set its own; packs that do not depend on these."""
+
+    close: float = 0.2  # one phone for another that speakers commonly put for it
+    consonant: float = 0.4
+    consonant_feature: float = 0.2  # added for each of place, voicing and manner that differs
+    vowel: float = 0.9
+    vowel_feature: float = 0.0  # added for each of height and backness that differs
+    unrelated: float = 1.2  # a vowel for a consonant, or the reverse
+    lost_consonant: float = 0.8
+    lost_vowel: float = 0.8
+    insertion: float = 0.5
+    outside: float = 0.12  # the share of that cost for speech before or after the prompt
+    nats: float = 6.0  # trades a cost against how much less likely the phone that avoids it was
+    faint: float = 3.0  # nats: a phone this far below the blank still counts as heard
 
 
-def _confusion_costs(language: Language) -> NDArray[np.float32]:
+def _confusion_cost(language: Language, costs: Costs, target: str, realised: str) -> float:
     """The errors that speakers really make are cheap, so they never make it another word."""
     inventory = language.inventory
-    costs = np.zeros((len(inventory.tokens),) * 2, np.float32)
-    for target, i in inventory.index.items():
-        for realised, j in inventory.index.items():
-            vowels = inventory.is_vowel(target) + inventory.is_vowel(realised)
-            if i == j:
-                continue
-            if language.are_close(target, realised):
-                costs[i, j] = CLOSE
-            elif vowels:
-                costs[i, j] = OTHER_VOWEL if vowels == 2 else UNRELATED
-            else:
-                costs[i, j] = 2 * CLOSE + PER_FEATURE * len(inventory.errors(target, realised))
-    return costs
+    if target == realised:
+        return 0
+    if language.are_close(target, realised):
+        return costs.close
+    if inventory.is_vowel(target) != inventory.is_vowel(realised):
+        return costs.unrelated
+    a, b = inventory.features[target], inventory.features[realised]
+    if inventory.is_vowel(target):
+        return costs.vowel + costs.vowel_feature * ((a.voicing != b.voicing) + (a.place != b.place))
+    return costs.consonant + costs.consonant_feature * len(inventory.errors(target, realised))
 
 
 class Matcher:
     def __init__(self, language: Language) -> None:
-        self._odds = np.exp(-NATS_PER_COST * _confusion_costs(language)[:, 1:])
+        self._costs = costs = Costs(**language.costs)
+        inventory = language.inventory
+        confusion = np.zeros((len(inventory.tokens), len(inventory.index)), np.float32)
+        for target, row in inventory.index.items():
+            confusion[row] = [_confusion_cost(language, costs, target, p) for p in inventory.index]
+        self._odds = np.exp(-costs.nats * confusion)
+        self._lost = np.full(len(inventory.tokens), costs.lost_consonant)
+        self._lost[inventory.vowels] = costs.lost_vowel
 
     def distance(self, expected: NDArray[np.int32], log_probs: NDArray[np.float32]) -> float:
-        """An edit distance for each expected phone: 0 for the prompt, about 0.55 for other speech.
+        """An edit distance for each expected phone, 0 for the prompt itself.
 
         Each sound heard is a distribution over phones. Greedy phones alone get so much of a good
         attempt wrong that they leave too small a gap to unrelated speech.
         """
-        eager = log_probs.copy()
-        eager[:, BLANK] -= FAINT
+        eager, costs = log_probs.copy(), self._costs
+        eager[:, BLANK] -= costs.faint
         starts, probs = decode(eager).starts, np.exp(log_probs)
         sounds = np.maximum.reduceat(probs[:, 1:], starts)
         sounds /= sounds.sum(axis=1, keepdims=True)
-        costs = np.full((len(self._odds), len(starts) + 1), DELETION, np.float32)
-        costs[:, 1:] = np.log(np.einsum("tp,sp->ts", self._odds, sounds)) / -NATS_PER_COST
-        costs[BLANK, 1:] = INSERTION * np.maximum.reduceat(1 - probs[:, BLANK], starts)
+        table = np.empty((len(self._odds), len(starts) + 1), np.float32)
+        table[:, 0] = self._lost
+        table[:, 1:] = np.log(np.einsum("tp,sp->ts", self._odds, sounds)) / -costs.nats
+        table[BLANK, 1:] = costs.insertion * np.maximum.reduceat(1 - probs[:, BLANK], starts)
         heard = np.arange(1, len(starts) + 1, dtype=np.int32)
-        return levenshtein(expected, heard, costs, OUTER_INSERTION)[0] / len(expected)
+        return levenshtein(expected, heard, table, costs.outside)[0] / len(expected)

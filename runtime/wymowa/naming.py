@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from wymowa.deck import Item
-from wymowa.lattice import Lattice, build_lattice
+from wymowa.lattice import Lattice, prompt_lattice
 from wymowa.listener import CACHED_PROMPTS, Recording
 from wymowa.prompt import Prompt
 from wymowa.results import Sound
@@ -24,8 +24,8 @@ Name = tuple[Prompt, Lattice]
 class Namer:
     def __init__(self, language: Language) -> None:
         self._language = language
-        self._lattice = lru_cache(CACHED_PROMPTS)(self._build_lattice)
         inventory = language.inventory
+        self._lattice = lru_cache(CACHED_PROMPTS)(partial(prompt_lattice, inventory=inventory))
         # How well each token that was heard (a row) stands for each that was expected.
         self._stands_for = np.eye(len(inventory.tokens), dtype=np.float32)
         for target in language.screened:
@@ -36,11 +36,6 @@ class Namer:
                     column[inventory.index[heard]] = 1
                 elif inventory.is_vowel(heard) == inventory.is_vowel(target):
                     column[inventory.index[heard]] = np.exp(-UNRELATED)
-
-    def _build_lattice(self, prompt: Prompt) -> Lattice:
-        index = self._language.inventory.index
-        words = [[[index[p] for p in variant] for variant in word.variants] for word in prompt]
-        return build_lattice(words, len(self._stands_for))
 
     def read(self, item: Item) -> list[Name]:
         item.check_language(self._language)

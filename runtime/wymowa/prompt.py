@@ -17,6 +17,7 @@ class PromptWord:
     text: str
     variants: tuple[Phones, ...]  # the commonest first
     guessed: bool = False  # not in the dictionary, so its phones may be wrong
+    given: bool = False  # its phones came from the caller
 
 
 Prompt = tuple[PromptWord, ...]
@@ -54,7 +55,7 @@ def _from_phones(language: Language, words: list[str], phones: Sequence[Sequence
         if not 0 < len(symbols) <= MAX_WORD_LENGTH:
             raise WymowaError(f"phones= needs 1 to {MAX_WORD_LENGTH} phones for {word!r}")
     return tuple(
-        PromptWord(word, (tuple(map(language.inventory.parse, symbols)),))
+        PromptWord(word, (tuple(map(language.inventory.parse, symbols)),), given=True)
         for word, symbols in zip(words, phones, strict=True)
     )
 

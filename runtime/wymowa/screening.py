@@ -8,6 +8,7 @@ from wymowa.text.language import Language
 
 SURE = 0.7  # the least confidence for `correct`, and for advice that names a substitute
 GARBLED = 0.5  # a word with more of its phones unrelated than this may be another word
+DOUBTED = 0.5  # the most confidence in such a word, where raters would still mark its phones
 
 
 def _position(at: int, word: slice) -> Position:
@@ -19,6 +20,8 @@ def judge(attempt: Attempt, findings: Findings, language: Language) -> tuple[Sou
     starts, ends = seconds(alignment.starts), seconds(alignment.ends)
     margins, right = findings.margins.tolist(), findings.right.tolist()
     suspected = ((1 - findings.right) * findings.named).tolist()
+    peaks = alignment.peaks.clip(max=len(attempt.recording.marked) - 1)
+    marked = attempt.recording.marked[peaks, alignment.tokens].tolist()
     unrelated = (findings.unrelated & (findings.margins > 0)).tolist()
 
     sounds = []
@@ -31,11 +34,16 @@ def judge(attempt: Attempt, findings: Findings, language: Language) -> tuple[Sou
             verdict: Verdict
             if not checked or target not in language.screened:
                 verdict, realised, confidence = "unchecked", None, 0.0
-            elif margins[at] > 0 and not garbled:
-                verdict = "substituted" if suspect else "omitted"
-                realised, confidence = suspect or None, suspected[at]
-            elif right[at] >= SURE:
+            elif margins[at] <= 0 and right[at] >= SURE and not marked[at]:
                 verdict, realised, confidence = "correct", target, right[at]
+            elif findings.unheard[at]:
+                verdict, realised, confidence = "unchecked", None, 0.0
+            elif margins[at] > 0 and (findings.rated or not garbled):
+                verdict = "substituted" if suspect else "omitted"
+                realised, confidence = (
+                    suspect or None,
+                    min(suspected[at], DOUBTED if garbled else 1),
+                )
             else:
                 verdict, realised, confidence = "unsure", None, max(right[at], suspected[at])
             sound = Sound(

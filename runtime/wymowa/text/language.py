@@ -19,6 +19,10 @@ class Language:
         self.code: str = description["code"]
         self.alphabet: str = description["alphabet"]
         self.inventory = Inventory(description["phones"], description.get("aliases", {}))
+        # Sounds that the language lacks, but that a clinic may hear in the place of its own.
+        self.substitutes: Mapping[str, str] = description.get("substitutes", {})
+        self.bracketed: list[str] = description.get("bracketed", [])  # phones with a second token
+        self.costs: Mapping[str, float] = description.get("costs", {})
         self.classes = {name: p.split() for name, p in description.get("classes", {}).items()}
         self.screened = self._members(description["screened"])
         self._close = [self._members(group) for group in description.get("close", [])]

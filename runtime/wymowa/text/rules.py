@@ -41,6 +41,7 @@ class SoundRule:
     before: tuple[frozenset[str], ...]
     words: frozenset[str] | None
     applies: Literal["always", "usually", "sometimes"]
+    excuses_given: bool  # whether it also holds for phones that the caller gave
 
     @classmethod
     def from_dict(cls, rule: Mapping[str, Any], classes: Mapping[str, Sequence[str]]) -> Self:
@@ -53,6 +54,7 @@ class SoundRule:
             before=tuple(members(names) for names in rule.get("before", [])),
             words=frozenset(rule["words"].split()) if "words" in rule else None,
             applies=rule.get("applies", "always"),
+            excuses_given=rule.get("excuses_given", True),
         )
 
     def fits(self, phones: Phones, at: int, following: Phones) -> bool:
