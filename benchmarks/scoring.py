@@ -8,11 +8,13 @@ import numpy as np
 from tqdm import tqdm
 
 import wymowa
-from benchmarks.common import corpora_argument, print_table, with_interval
+from benchmarks.common import corpora_argument, print_table
 from wymowa.audio import SAMPLE_RATE, load_audio
 from wymowa_export.corpora import WRONG_PHONE, read_manifest
+from wymowa_export.metrics import with_interval
 
 ADULT_AGE = 18
+SIBILANTS = ("S", "Z", "SH", "ZH", "CH", "JH")
 
 Pairs = list[tuple[str, float, float]]  # speaker, our score, the experts'
 
@@ -27,9 +29,8 @@ def _detection(outcomes: list[tuple[bool, bool]]) -> list[str]:
     flagged, wrong = np.array(outcomes).T
     hits = (flagged & wrong).sum()
     f1 = 2 * hits / (flagged.sum() + wrong.sum())
-    return [
-        f"{x:.3f}" for x in (hits / flagged.sum(), hits / wrong.sum(), f1, flagged[~wrong].mean())
-    ]
+    rates = hits / flagged.sum(), hits / wrong.sum(), f1, flagged[~wrong].mean()
+    return [str(wrong.sum()), *(f"{rate:.3f}" for rate in rates)]
 
 
 @click.command(help=__doc__)
@@ -39,7 +40,7 @@ def main(corpora: Path, pack: str) -> None:
     checker = wymowa.load(pack)
     clips = read_manifest(corpora / "speechocean762", {"split": "test"})
     pairs: dict[str, Pairs] = defaultdict(list)
-    screened: list[tuple[bool, bool]] = []
+    screened: dict[str, list[tuple[bool, bool]]] = defaultdict(list)
     retries = 0
     for clip in tqdm(clips):
         assert clip.words is not None
@@ -79,17 +80,24 @@ def main(corpora: Path, pack: str) -> None:
         flags = [sound.verdict in ("substituted", "omitted") for sound in sounds] or [False] * len(
             rated_phones
         )
-        screened += [
-            (flag, rating < WRONG_PHONE) for flag, rating in zip(flags, rated_phones, strict=True)
-        ]
+        names = [phone for word in clip.words for phone in word.phones]
+        for name, flag, rating in zip(names, flags, rated_phones, strict=True):
+            groups = {
+                "All phones": True,
+                "Children": child,
+                "Sibilants": name in SIBILANTS,
+                "Children's sibilants": child and name in SIBILANTS,
+            }
+            for group in filter(groups.__getitem__, groups):
+                screened[group].append((flag, rating < WRONG_PHONE))
 
     print_table(
         ["Score", "Pearson r (95 % interval)"], [(n, _correlation(p)) for n, p in pairs.items()]
     )
     click.echo(f"Retries: {retries} of {len(clips)}\n")
     print_table(
-        ["`screen`", "Precision", "Recall", "F1", "False alarms"],
-        [["All phones", *_detection(screened)]],
+        ["`screen`", "Wrong phones", "Precision", "Recall", "F1", "False alarms"],
+        ([group, *_detection(outcomes)] for group, outcomes in sorted(screened.items())),
     )
 
 

@@ -16,7 +16,7 @@ from wymowa_export.pipeline import Pipeline
 from wymowa_export.recipe import read_recipe
 from wymowa_export.splices import find_hiss
 
-SHIPPED = Path(__file__).parents[1] / "export/recipes/shipped.toml"
+SHIPPED = Path(__file__).parents[1] / "export/recipes/en.toml"
 
 
 @pytest.fixture

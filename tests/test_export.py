@@ -17,7 +17,7 @@ from wymowa.pack import read_pack
 from wymowa_export import training
 from wymowa_export.build import build
 from wymowa_export.frontend import FrontEnd
-from wymowa_export.network import Recogniser
+from wymowa_export.network import NEW_BRACKET, Recogniser
 from wymowa_export.pipeline import Pipeline
 from wymowa_export.recipe import read_recipe
 from wymowa_export.vocabulary import Vocabulary
@@ -87,7 +87,7 @@ def test_the_tiny_pack_scores(checker):
 def test_the_int8_graph_agrees_with_the_saved_student(built):
     samples = say("šasi suša")
     samples = samples[: len(samples) // FRAME * FRAME]
-    student = Recogniser.load(built / "weights/student.safetensors")
+    student = Recogniser.load(built / "weights/en/student.safetensors")
     with torch.no_grad():
         logits, _ = student(FrontEnd()(torch.from_numpy(samples)[None]))
     expected = logits[0][:, student.vocabulary.columns("en")].softmax(-1).numpy()
@@ -97,7 +97,7 @@ def test_the_int8_graph_agrees_with_the_saved_student(built):
 
 
 def test_only_the_teachers_adapter_and_head_are_kept(built):
-    names = load_file(built / "weights/teacher.safetensors")
+    names = load_file(built / "weights/en/teacher.safetensors")
     assert {"lora" if "lora_" in name else name.split(".")[0] for name in names} == {
         "lora",
         "norm",
@@ -170,3 +170,28 @@ def test_a_folder_with_other_files_is_never_replaced(project, tmp_path):
     with pytest.raises(wymowa.WymowaError, match="other than a pack"):
         build(toy.write_recipe(project, 9), project / "corpora", tmp_path / "work", tmp_path)
     assert notes.read_text() == "mine"
+
+
+def test_a_student_can_start_from_an_earlier_one(built):
+    earlier = Recogniser.load(path := built / "weights/en/student.safetensors")
+    tokens = ["", "[s]", "new", *earlier.vocabulary.tokens[1:]]
+    later = Recogniser.from_student(path, 4, Vocabulary(tokens, {}, {}))
+    mel = FrontEnd()(torch.from_numpy(np.resize(say("šasi"), 60 * FRAME))[None])
+    with torch.no_grad():
+        old, new = earlier(mel)[0], later(mel)[0]
+    assert torch.allclose(new[..., 3:], old[..., 1:], atol=1e-4)
+    assert torch.allclose(new[..., 1], new[..., tokens.index("s")] - NEW_BRACKET, atol=1e-4)
+
+
+def test_a_tether_keeps_the_encoder_near_its_start(project, tmp_path):
+    recipe = read_recipe(toy.write_recipe(project, 30))
+
+    def distance(tether):
+        settings = recipe.student.model_copy(update={"tether": tether})
+        changed = recipe.model_copy(update={"student": settings})
+        folder = Pipeline(changed, project / "corpora", tmp_path).student.folder
+        trained = Recogniser.load(folder / "student.safetensors")
+        start = Recogniser.from_whisper(settings.model, 1, 400, 8, trained.vocabulary)
+        return (trained.stem.weight - start.stem.weight).norm()
+
+    assert distance(100) < distance(0) / 2

@@ -3,8 +3,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wymowa.findings import KINDS
-from wymowa_export.thresholds import LEAST_EVIDENCE, fit_offsets, kind_thresholds
+import toy
+from wymowa.findings import KINDS, Weigher
+from wymowa_export.languages import LanguageSource
+from wymowa_export.thresholds import (
+    FLOOR,
+    LEAST_EVIDENCE,
+    fit_offsets,
+    kind_thresholds,
+    unheard_contrasts,
+)
 
 
 @given(st.integers(0, 2**32 - 1), st.integers(1, 2000), st.floats(0, 0.2))
@@ -26,3 +34,14 @@ def test_offsets_undo_a_planted_leaning():
     errors[np.arange(len(tokens)), 3 - tokens] = rng.normal(np.where(tokens == 1, -4, 0), 2)
     blank, common, rare = fit_offsets(errors, tokens)
     assert blank == 0 and rare - common == pytest.approx(2, abs=0.3)
+
+
+def test_a_contrast_that_the_evidence_does_not_show_is_unheard():
+    language = LanguageSource.from_folder(toy.EXPORT / "languages/pl").language
+    index = language.inventory.index
+    tokens = np.repeat([index[p] for p in ("s", "ʂ", "z")], 20).astype(np.int32)
+    evidence = np.full((len(tokens), len(index) + 1), -9, np.float32)
+    evidence[np.arange(len(tokens)), tokens] = 0
+    evidence[tokens == index["s"], index["z"]] = -0.2  # an s sounds as much like a z
+    fitted = {"errors": dict.fromkeys(index, FLOOR), "offsets": {}, "temperature": 1}
+    assert unheard_contrasts(language, Weigher(language, fitted), evidence, tokens) == [("z", "s")]

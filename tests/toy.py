@@ -9,8 +9,10 @@ from scipy import signal
 
 RATE = 16_000
 BANDS = {"a": (900, 1400), "i": (2000, 2600), "u": (300, 600), "s": (5500, 7500), "ʂ": (2800, 4200)}
+BANDS["θ"] = (1500, 7500)
 SYLLABLES = [consonant + vowel for consonant in "sš" for vowel in "aiu"]
-SHARED_FEEDBACK = Path(__file__).parents[1] / "export/languages/feedback.toml"
+EXPORT = Path(__file__).parents[1] / "export"
+SHARED_FEEDBACK = EXPORT / "languages/feedback.toml"
 
 LANGUAGE = """
 code = "en"
@@ -25,6 +27,8 @@ i = "close front vowel"
 u = "close back vowel"
 s = "voiceless dental fricative"
 "ʂ" = "voiceless retroflex fricative"
+[substitutes]
+"θ" = "voiceless interdental fricative"
 """
 
 RECIPE = """
@@ -141,3 +145,38 @@ def write_recipe(root, steps):
     path = root / f"recipe-{steps}.toml"
     path.write_text(RECIPE.format(whisper=(root / "whisper").as_posix(), steps=steps), "utf-8")
     return path
+
+
+def write_encoder(folder, kind):
+    """A small wav2vec2, WavLM or HuBERT with random weights."""
+    from transformers import AutoConfig, AutoModel
+
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    config = AutoConfig.for_model(kind, **sizes, intermediate_size=48, conv_dim=[8] * 7)
+    AutoModel.from_config(config).save_pretrained(folder / kind)
+    return folder / kind
+
+
+def write_clinic(project, root):
+    """A recipe, and a table in which a first š is often said as s or as θ."""
+    rng, rows = np.random.default_rng(0), ["Path;Speaker;Prompt;Said"]
+    for number in range(240):
+        prompt = said = "".join(rng.choice(SYLLABLES, 3))
+        labels = ""
+        if prompt[0] == "š" and number % 3:
+            said = "sθ"[number % 3 - 1] + prompt[1:]
+            labels = " ".join([f"[{said[0]}]", *phones_of(said[1:])])
+        write_wav(root / f"{number}.wav", say(said, rng))
+        rows.append(f"{number}.wav;child {number % 10};{prompt};{labels}")
+    (root / "labels.csv").write_text("\n".join(rows), "utf-8")
+
+    recipe = RECIPE.format(whisper=(project / "whisper").as_posix(), steps=400)
+    for old, new in {
+        'rated = "speech"': "",
+        '"speech"': '"clinic"',
+        '"language"': f'"{(project / "language").as_posix()}"',
+        "rank = 8": "rank = 8\nunfrozen_layers = 1\npost_layers = 1",
+    }.items():
+        recipe = recipe.replace(old, new)
+    (root / "recipe.toml").write_text(recipe, "utf-8")
+    return root / "recipe.toml", root / "labels.csv"

@@ -16,8 +16,9 @@ def _prompt(listener: Listener, clip: Clip) -> tuple[Prompt, Lattice]:
     if not clip.phones:
         return listener.read(clip.text, clip.word_phones)
     # A row's `phones` mark no words, so any pieces that a word's limit allows will do.
-    starts = range(0, len(clip.phones), MAX_WORD_LENGTH)
-    pieces = [clip.phones[start : start + MAX_WORD_LENGTH] for start in starts]
+    phones = [phone.strip("[]") for phone in clip.phones]
+    starts = range(0, len(phones), MAX_WORD_LENGTH)
+    pieces = [phones[start : start + MAX_WORD_LENGTH] for start in starts]
     return listener.read("piece " * len(pieces), pieces)
 
 

@@ -46,6 +46,15 @@ class Augmenter:
         return np.resize(source[start : start + length], length)
 
     def no_speech(self, length: int, rng: np.random.Generator) -> Samples:
+        """Steady, or a burst in a quiet room: hiss that starts and stops is still no sibilant."""
+        sound = self._steady(length, rng)
+        if rng.random() < 0.6:
+            return sound
+        start, end = np.sort(rng.integers(length, size=2))
+        burst = np.pad(sound[start : end + 1], (start, length - end - 1))
+        return add_noise(burst, self._excerpt(self._hiss, length, rng), rng.uniform(20, 55))
+
+    def _steady(self, length: int, rng: np.random.Generator) -> Samples:
         if rng.random() < 0.15:
             phase = 2 * np.pi * np.arange(length) / SAMPLE_RATE * 60 * 100 ** rng.random()
             return np.asarray(np.tanh(np.sin(phase) * rng.choice([0.1, 5])), np.float32)

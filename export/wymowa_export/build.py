@@ -4,18 +4,20 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
+from wymowa.files import read_text
 from wymowa.listener import Listener
-from wymowa.pack import Pack
+from wymowa.pack import FORMAT, Pack
 from wymowa_export import packing, student, teacher
 from wymowa_export.attempts import attempts
-from wymowa_export.feedback import compile_feedback
 from wymowa_export.files import atomic
+from wymowa_export.network import Recogniser
 from wymowa_export.packing import Files, json_bytes
 from wymowa_export.pipeline import Pipeline
-from wymowa_export.recipe import read_recipe, read_text
+from wymowa_export.recipe import read_recipe
 from wymowa_export.stages import Stage
 from wymowa_export.store import Store
 from wymowa_export.thresholds import fit_thresholds
+from wymowa_export.written import written_files
 
 WORK_FILES = ("centroids.npz", "units.arpa")  # these stay in the work folder
 
@@ -41,13 +43,13 @@ def _fitted_files(pipeline: Pipeline, code: str) -> Files:
             i for i, e in enumerate(data.examples) if data.corpora[e.corpus].name in settings.native
         ]
         hints = [targets[clip][:, len(data.vocabulary.tokens) :] for clip in native_clips]
-        return packing.encoder_files(
-            pipeline.student.folder / student.WEIGHTS, code, hints, settings.units
-        )
+        weights = pipeline.student.folder / student.WEIGHTS
+        return packing.encoder_files(weights, code, hints, settings.units, settings.blank_penalty)
 
     native = [clip for name in settings.native for clip in splits[name][0]]
     add("lexicon", None, lambda: packing.lexicon_files(source))
-    add("encoder", [pipeline.student.identity, settings.native, settings.units], encoder)
+    shaped_by = settings.model_dump(include={"native", "units", "blank_penalty"})
+    add("encoder", [pipeline.student.identity, shaped_by, FORMAT], encoder)
     add("units", None, lambda: packing.unit_files(Pack(files), native))
     if settings.rated:
         rated = [clip for part in splits[settings.rated] for clip in part]
@@ -64,22 +66,20 @@ def _fitted_files(pipeline: Pipeline, code: str) -> Files:
     return {name: data for name, data in files.items() if name not in WORK_FILES}
 
 
-def build(recipe_path: Path, corpora: Path, work: Path, out: Path) -> list[Path]:
+def build_recipe(pipeline: Pipeline, recipe_path: Path, out: Path) -> list[Path]:
     """Writes `out/packs/LANGUAGE` and `out/weights`. Returns the packs that this process wrote."""
-    recipe = read_recipe(recipe_path)
+    recipe = pipeline.recipe
     made_from = packing.provenance(recipe, recipe_path)
     # What a person wrote is checked before the hours of training.
     written: dict[str, Files] = {}
     for code, settings in recipe.packs.items():
         packing.check_replaceable(out / "packs" / code)
-        written[code] = {
-            "feedback.json": json_bytes(compile_feedback(settings.language, code)),
-            "MODEL_CARD.md": packing.model_card(
-                read_text(settings.language / "card.md"), made_from
-            ),
-        }
+        card = read_text(settings.card or settings.language / "card.md")
+        written[code] = written_files(settings.language, pipeline.sources[code].language)
+        written[code]["MODEL_CARD.md"] = packing.model_card(card, made_from)
+    if recipe.student.start_from:
+        Recogniser.load(recipe.student.start_from)
 
-    pipeline = Pipeline(recipe, corpora, work)
     weights = pipeline.teacher.folder / teacher.WEIGHTS, pipeline.student.folder / student.WEIGHTS
     pipeline.accelerator.end_training()
     if not pipeline.accelerator.is_main_process:
@@ -88,6 +88,10 @@ def build(recipe_path: Path, corpora: Path, work: Path, out: Path) -> list[Path]
     for code, files in written.items():
         packing.write_pack(out / "packs" / code, files | _fitted_files(pipeline, code), made_from)
     for path in weights:
-        with atomic(out / "weights" / path.name) as partial:
+        with atomic(out / "weights" / "-".join(written) / path.name) as partial:
             shutil.copyfile(path, partial)
     return [out / "packs" / code for code in written]
+
+
+def build(recipe_path: Path, corpora: Path, work: Path, out: Path) -> list[Path]:
+    return build_recipe(Pipeline(read_recipe(recipe_path), corpora, work), recipe_path, out)

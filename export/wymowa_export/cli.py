@@ -10,10 +10,16 @@ from wymowa.errors import WymowaError
 
 PATH = click.Path(path_type=Path)
 recipe_argument = click.argument("recipe", type=PATH)
+table_argument = click.argument("table", type=PATH)
 work_option = click.option(
     "--work", type=PATH, default="work", show_default=True, help="Checkpoints and caches."
 )
 out_option = click.option("--out", type=PATH, required=True, help="Where the results go.")
+
+
+def _announce(pack: Path) -> None:
+    size = sum(path.stat().st_size for path in pack.iterdir())
+    click.echo(f"{pack}: {size / 1e6:.1f} MB")
 
 
 @click.group(no_args_is_help=False)
@@ -33,8 +39,43 @@ def build(recipe: Path, corpora: Path, work: Path, out: Path) -> None:
     from wymowa_export.build import build
 
     for pack in build(recipe, corpora, work, out):
-        size = sum(path.stat().st_size for path in pack.iterdir())
-        click.echo(f"{pack}: {size / 1e6:.1f} MB")
+        _announce(pack)
+
+
+@commands.command()
+@recipe_argument
+@table_argument
+@click.option("--teacher", metavar="MODEL", help="In place of the recipe's: a name, or a folder.")
+@click.option("--corpora", type=PATH, default=".", help="Holds the recipe's other corpora, if any.")
+@work_option
+@out_option
+def clinic(
+    recipe: Path, table: Path, teacher: str | None, corpora: Path, work: Path, out: Path
+) -> None:
+    """Train by RECIPE on the labelled recordings of TABLE, and test on a fifth of its speakers."""
+    from wymowa_export.clinic import build_clinic
+
+    if built := build_clinic(recipe, table, teacher, corpora, work, out):
+        pack, metrics = built
+        _announce(pack)
+        click.echo(metrics)
+
+
+@commands.command()
+@table_argument
+@click.option("--pack", default="pl", show_default=True, help="A shipped pack or a pack's folder.")
+def evaluate(table: Path, pack: str) -> None:
+    """Measure a pack's screening against the labels of TABLE."""
+    from wymowa.checker import Checker
+    from wymowa.pack import find_pack, read_pack
+    from wymowa_export import evaluation
+    from wymowa_export.transcripts import read_transcripts
+
+    files = read_pack(find_pack(pack))
+    language = files.read_language()
+    clips = read_transcripts(table, language)
+    metrics = evaluation.evaluate(evaluation.pack_hearer(Checker(files)), clips, language)
+    click.echo(evaluation.as_table({"Pack": metrics}, clips))
 
 
 @commands.command()

@@ -8,9 +8,11 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from wymowa.errors import WymowaError
+from wymowa.files import read_text, write_text
 from wymowa.text.words import split_words
-from wymowa_export.recipe import Corpus, first_problem, read_text
+from wymowa_export.recipe import Corpus, first_problem
 
+MANIFEST = "manifest.jsonl"
 OutOfTen = Annotated[float, Field(ge=0, le=10)]
 WRONG_PHONE = 0.5  # a phone rated under this, out of 2, was said wrongly
 
@@ -58,7 +60,7 @@ class Clip(BaseModel):
 
 
 def read_manifest(folder: Path, where: Mapping[str, str] | None = None) -> list[Clip]:
-    manifest, clips, wanted = folder / "manifest.jsonl", [], (where or {}).items()
+    manifest, clips, wanted = folder / MANIFEST, [], (where or {}).items()
     for number, line in enumerate(read_text(manifest).split("\n"), 1):
         if not line.strip():
             continue
@@ -74,6 +76,11 @@ def read_manifest(folder: Path, where: Mapping[str, str] | None = None) -> list[
     if not clips:
         raise WymowaError(f"{manifest} has no rows" + (f" with {dict(where)}" if where else ""))
     return clips
+
+
+def write_manifest(folder: Path, clips: Iterable[Clip]) -> None:
+    rows = (clip.model_dump_json(exclude_none=True) + "\n" for clip in clips)
+    write_text(folder / MANIFEST, "".join(rows))
 
 
 def read_corpus(corpus: Corpus, folder: Path) -> list[Clip]:

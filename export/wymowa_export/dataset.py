@@ -16,10 +16,10 @@ from wymowa.text.language import Language
 from wymowa_export.corpora import Clip
 from wymowa_export.files import atomic
 from wymowa_export.labels import Labeller
-from wymowa_export.network import MAX_FRAMES
 from wymowa_export.recipe import Recipe
 from wymowa_export.store import Store, fill_store
 from wymowa_export.vocabulary import Vocabulary
+from wymowa_export.whisper import MAX_FRAMES
 
 LABELS = "labels.json"
 SILENCE_DB, MARGIN_FRAMES = 42, 12
@@ -33,7 +33,7 @@ class Example:
     tokens: list[int] | None
 
 
-def _trimmed(path: Path) -> NDArray[np.int16]:
+def trimmed(path: Path) -> NDArray[np.int16]:
     """Whole frames, at full scale, with little silence: it costs as much as speech."""
     samples = load_audio(path)
     frames = np.pad(samples, (0, -len(samples) % FRAME)).reshape(-1, FRAME)
@@ -46,7 +46,7 @@ def _trimmed(path: Path) -> NDArray[np.int16]:
 
 
 def write_audio(clips: list[Clip], folder: Path) -> None:
-    fill_store(folder, len(clips), lambda part: [_trimmed(clips[i].path) for i in part])
+    fill_store(folder, len(clips), lambda part: [trimmed(clips[i].path) for i in part])
 
 
 def write_labels(
@@ -63,7 +63,7 @@ def write_labels(
     for code, language in languages.items():
         if code not in heard:
             raise WymowaError(f"no training clip has labels in {code!r}: set a corpus's language")
-        inventories[code] = list(language.inventory.index)
+        inventories[code] = [*language.inventory.index, *(f"[{p}]" for p in language.bracketed)]
     vocabulary = Vocabulary.from_phones(inventories, recipe.tokens)
 
     examples = []

@@ -14,12 +14,14 @@ from torch import Tensor, nn
 
 from wymowa.encoder import FRAME, WINDOW_FRAMES
 from wymowa.gate import BANDS_HZ
-from wymowa_export.frontend import HERTZ, WINDOW, FrontEnd
+from wymowa.text.inventory import BLANK
+from wymowa_export.frontend import BINS, HERTZ, WINDOW, FrontEnd
 from wymowa_export.network import Recogniser
 
 OPSET = 20
 FULL_SCALE_POWER = 3 * WINDOW**2 / 32  # of a full-scale sine under a Hann window, over all bins
 AT_PEAK = 0.97  # of the largest sample
+MIRROR_BINS = (12, 44)  # on each side of 4 kHz, at 40 Hz a bin
 
 
 def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
@@ -28,16 +30,30 @@ def _linear(weight: Tensor, bias: Tensor) -> nn.Linear:
     return linear
 
 
+def _mirrored(power: Tensor) -> Tensor:
+    """For each spectrum, the correlation of its ripple above 4 kHz with the mirror image below."""
+    centre = BINS // 2
+    below = power[..., centre - MIRROR_BINS[1] : centre - MIRROR_BINS[0] + 1].flip(-1)
+    above = power[..., centre + MIRROR_BINS[0] : centre + MIRROR_BINS[1] + 1]
+    logs = (side.clamp(min=1e-14).log() for side in (below, above))
+    a, b = (log[..., 1:] - log[..., :-1] for log in logs)
+    return (a * b).sum(-1) / ((a * a).sum(-1) * (b * b).sum(-1) + 1e-6).sqrt()
+
+
 class Deployed(nn.Module):
     """The student for one language, with everything that the runtime reads from audio."""
 
     bands: Tensor
 
-    def __init__(self, student: Recogniser, code: str, centroids: Tensor) -> None:
+    def __init__(
+        self, student: Recogniser, code: str, centroids: Tensor, blank_penalty: float
+    ) -> None:
         super().__init__()
         self.front_end, self.student = FrontEnd(), student
-        rows = student.mixing[student.vocabulary.columns(code)]
-        self.phones = _linear(rows @ student.phone_head.weight, rows @ student.phone_head.bias)
+        rows = student.phone_head.mixing[student.vocabulary.columns(code)]
+        bias = rows @ student.phone_head.bias
+        bias[BLANK] -= blank_penalty
+        self.phones = _linear(rows @ student.phone_head.weight, bias)
         # The nearest centroid to a hint h has the largest c·h - |c|²/2, which is linear in h.
         hint = student.hint_head
         self.units = _linear(
@@ -55,11 +71,12 @@ class Deployed(nn.Module):
         band_power = (power @ self.bands).reshape(frames.shape[0], 2, -1).mean(1)
         size = frames.abs()
         at_peak = (size > AT_PEAK * size.max()).float().mean(1, keepdim=True)
+        mirrored = _mirrored(power[0, ::2])[:, None]
         return (
             self.phones(normed)[0].log_softmax(-1),
             self.units(normed)[0].argmax(-1),
             torch.cat([middle, normed], -1)[0],
-            torch.cat([10 * band_power.clamp(min=1e-14).log10(), at_peak], 1),
+            torch.cat([10 * band_power.clamp(min=1e-14).log10(), at_peak, mirrored], 1),
         )
 
 
@@ -101,8 +118,10 @@ def store_as_half(graph: onnx.ModelProto, wanted: Callable[[onnx.TensorProto], b
     return bytes(graph.SerializeToString())
 
 
-def export_encoder(student: Recogniser, code: str, centroids: Tensor) -> bytes:
-    model = Deployed(student, code, centroids)
+def export_encoder(
+    student: Recogniser, code: str, centroids: Tensor, blank_penalty: float
+) -> bytes:
+    model = Deployed(student, code, centroids, blank_penalty)
     frames = torch.export.Dim("frames", min=2, max=WINDOW_FRAMES)
     graph = to_onnx(
         model,

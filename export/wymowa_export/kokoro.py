@@ -1,18 +1,16 @@
-"""Kokoro, a text-to-speech model that reads IPA, and the files that its speech is saved in."""
+"""Kokoro, a text-to-speech model that reads IPA."""
 
 import json
 import tarfile
 from collections.abc import Mapping
 from pathlib import Path
 
-import av
 import numpy as np
 from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 
 from wymowa.encoder import open_graph
 from wymowa.errors import WymowaError
-from wymowa_export.files import atomic
 
 RATE = 24_000
 STYLE_SIZE = 256
@@ -43,13 +41,3 @@ class Kokoro:
             "speed": np.array([speed], np.float32),
         }
         return np.asarray(self._session.run(None, feed)[0][0])
-
-
-def write_opus(path: Path, samples: NDArray[np.float32], bit_rate: int) -> None:
-    frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
-    frame.sample_rate = RATE
-    with atomic(path) as partial, av.open(str(partial), "w", format="ogg") as container:
-        stream = container.add_stream("libopus", rate=RATE, layout="mono")
-        assert isinstance(stream, av.AudioStream)
-        stream.bit_rate = bit_rate
-        container.mux([*stream.encode(frame), *stream.encode(None)])

@@ -9,11 +9,13 @@ from itertools import groupby
 import pypinyin
 
 from wymowa.errors import WymowaError
+from wymowa.files import read_toml
 from wymowa.prompt import compile_prompt, usual_phones
 from wymowa.text.language import Language
 from wymowa.text.rules import LetterRules
 from wymowa_export.corpora import Clip
-from wymowa_export.recipe import Corpus, Recipe, read_toml
+from wymowa_export.recipe import Corpus, Recipe
+from wymowa_export.transcripts import parse_token
 
 # Out of 10, and out of 2. A learner's clip rated lower did not hold the prompt's phones.
 FAITHFUL_CLIP, FAITHFUL_PHONE = 7, 1.0
@@ -37,6 +39,12 @@ def _espeak(text: str, language: str) -> str:
 
 def _pinyin(text: str) -> str:
     return " ".join(pypinyin.lazy_pinyin(re.sub(r"\W", " ", text)))
+
+
+def _label(token: str, language: Language) -> str:
+    """Brackets stay only where the pack has a token for them."""
+    phone = token.strip("[]")
+    return token if phone in language.bracketed else language.inventory.parse(phone)
 
 
 class Labeller:
@@ -72,7 +80,7 @@ class Labeller:
     def _from_pack(clip: Clip, language: Language) -> list[str] | None:
         if given := clip.phones or [p for word in clip.word_phones or [] for p in word]:
             try:
-                return [language.inventory.parse(phone) for phone in given]
+                return [_label(parse_token(symbol, language), language) for symbol in given]
             except WymowaError as error:
                 raise WymowaError(f"{clip.path}: {error}") from error
         try:

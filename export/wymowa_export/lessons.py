@@ -13,12 +13,12 @@ from wymowa.encoder import FRAME
 from wymowa.lattice import NO_PHONE, build_lattice
 from wymowa_export.augment import Augmenter
 from wymowa_export.dataset import Dataset
+from wymowa_export.recipe import Augmentation
 from wymowa_export.splices import Splicer
 from wymowa_export.store import Store
 from wymowa_export.training import Rows
 
-SPLICED_CLIPS, NO_SPEECH_ROWS = 0.4, 0.015
-TEMPO = (0.85, 1.25)
+NO_SPEECH_ROWS = 0.025
 CERTAIN = 14.0  # the blank's logit outside the clip
 
 
@@ -51,11 +51,12 @@ def label_peaks(data: Dataset, targets: Store, clip: int) -> NDArray[np.int64] |
 
 class Lessons:
     def __init__(
-        self, data: Dataset, targets: Store, augmenter: Augmenter, splices: list[list[str]]
+        self, data: Dataset, targets: Store, augmenter: Augmenter, settings: Augmentation
     ) -> None:
         self._data, self._targets, self._augmenter = data, targets, augmenter
+        self._tempo, self._spliced = settings.tempo, settings.spliced
         self._peaks = [label_peaks(data, targets, clip) for clip in range(len(data.examples))]
-        self._splicer = Splicer(splices, data, self._peaks)
+        self._splicer = Splicer(settings.splices, data, self._peaks)
         self._masks = {code: data.vocabulary.mask(code) for code in data.vocabulary.languages}
 
     def _clip(
@@ -67,7 +68,7 @@ class Lessons:
         if peaks is None:
             return audio, targets, labels, hinted
         labels[peaks] = np.array(self._data.examples[clip].tokens)
-        if rng.random() < SPLICED_CLIPS:
+        if rng.random() < self._spliced:
             audio, changes = self._splicer.splice(clip, rng)
             targets = targets.copy()
             for hiss, token in changes:
@@ -81,7 +82,9 @@ class Lessons:
     def make(self, rows: Rows, rng: np.random.Generator) -> Lesson:
         length, clips = rows
         data, size = self._data, len(self._data.vocabulary.tokens)
-        span = round(length * rng.uniform(*TEMPO))  # frames of audio, played in `length` frames
+        span = round(
+            length * rng.uniform(*self._tempo)
+        )  # frames of audio, played in `length` frames
         audio = np.zeros((len(clips), span * FRAME), np.float32)
         targets = np.zeros((len(clips), span, self._targets[0].shape[1]), np.float32)
         targets[:, :, 0] = CERTAIN

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from wymowa.checker import Checker
 from wymowa.errors import WymowaError
+from wymowa.files import read_text
 from wymowa.listener import Listener
 from wymowa.pack import FORMAT, MANIFEST, Pack
 from wymowa.surprisal import UnitModel
@@ -27,7 +28,7 @@ from wymowa_export.head import export_head, fit_head
 from wymowa_export.languages import LanguageSource
 from wymowa_export.network import Recogniser
 from wymowa_export.raters import NATIVE_RATIO, fit_audio_ridge, native_examples, rated_examples
-from wymowa_export.recipe import Recipe, read_text
+from wymowa_export.recipe import Recipe
 from wymowa_export.units import UnitCounts, fit_centroids
 
 Files = dict[str, bytes]
@@ -52,9 +53,12 @@ def lexicon_files(source: LanguageSource) -> Files:
     return {"lexicon.npz": npz_bytes(arrays), **licence}
 
 
-def encoder_files(student: Path, code: str, hints: list[NDArray[np.float16]], units: int) -> Files:
+def encoder_files(
+    student: Path, code: str, hints: list[NDArray[np.float16]], units: int, blank_penalty: float
+) -> Files:
     centroids = fit_centroids(hints, units)
-    graph = export_encoder(Recogniser.load(student), code, torch.from_numpy(centroids))
+    model = Recogniser.load(student)
+    graph = export_encoder(model, code, torch.from_numpy(centroids), blank_penalty)
     return {"encoder.onnx": graph, "centroids.npz": npz_bytes({"centroids": centroids})}
 
 

@@ -1,16 +1,19 @@
 """A recipe's stages, in order: corpora, teacher, targets, student."""
 
+import zlib
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
 from wymowa.errors import WymowaError
+from wymowa.files import read_bytes, read_text
 from wymowa_export import student, teacher
 from wymowa_export.augment import Augmenter
 from wymowa_export.corpora import Clip, held_out_speakers, read_corpus, read_manifest
 from wymowa_export.dataset import LABELS, Dataset, write_audio, write_labels
 from wymowa_export.languages import LanguageSource
 from wymowa_export.lessons import Lessons
-from wymowa_export.recipe import SYNTHESIS, Recipe, read_text
+from wymowa_export.recipe import Recipe
 from wymowa_export.stages import Stage
 from wymowa_export.store import Store
 from wymowa_export.synthesis import synthesise
@@ -21,18 +24,24 @@ from wymowa_export.training import start_accelerator
 class Pipeline:
     """Asking for a stage's result runs it, and the stages before it, unless they are done."""
 
-    def __init__(self, recipe: Recipe, corpora: Path, work: Path) -> None:
+    def __init__(
+        self, recipe: Recipe, corpora: Path, work: Path, elsewhere: Mapping[str, Path] | None = None
+    ) -> None:
+        """`elsewhere` holds the folder of each corpus that is not under `corpora`."""
         self.recipe, self.corpora, self.work = recipe, corpora, work
-        self.sources = {c: LanguageSource.from_folder(p.language) for c, p in recipe.packs.items()}
+        self._elsewhere = elsewhere or {}
+        self.sources = {c: LanguageSource.from_folder(path) for c, path in recipe.folders.items()}
+        for code, pack in recipe.packs.items():
+            self.sources[code] = self.sources[code].with_brackets(pack.bracketed)
         self.accelerator = start_accelerator()
 
     def _folder(self, corpus: str) -> Path:
-        if corpus != SYNTHESIS or (settings := self.recipe.synthesis) is None:
-            return self.corpora / corpus
-        stage = Stage(self.work, SYNTHESIS, settings.model_dump(exclude={"clips"}), settings.clips)
+        if (settings := self.recipe.synthetic.get(corpus)) is None:
+            return self._elsewhere.get(corpus, self.corpora / corpus)
+        stage = Stage(self.work, corpus, settings.model_dump(exclude={"clips"}), settings.clips)
         language = self.sources[settings.language].language
-        words, voices = self.corpora / settings.words, self.work / settings.voices
-        stage.run(lambda out: synthesise(settings, language, words, voices, out), main_only=True)
+        words = self.corpora / settings.words
+        stage.run(lambda out: synthesise(settings, language, words, self.work, out), main_only=True)
         return stage.folder
 
     @cached_property
@@ -45,7 +54,9 @@ class Pipeline:
         }
         splits = {}
         # Synthesis comes last, so that a bad manifest is reported before the long wait.
-        for corpus in sorted(self.recipe.corpora, key=lambda each: each.name == SYNTHESIS):
+        for corpus in sorted(
+            self.recipe.corpora, key=lambda each: each.name in self.recipe.synthetic
+        ):
             clips = read_corpus(corpus, self._folder(corpus.name))
             held = held_out_speakers(clips, corpus.held_out)
             splits[corpus.name] = (
@@ -119,16 +130,17 @@ class Pipeline:
     @cached_property
     def student(self) -> Stage:
         recipe, targets = self.recipe, self.targets
-        splices = recipe.augmentation.splices
+        altered, start = recipe.augmentation, recipe.student.start_from
         inputs = [
             targets.identity,
-            splices,
-            list(recipe.packs),
-            recipe.student.model_dump(exclude={"steps", "pull_back"}),
+            altered.model_dump(include={"splices", "spliced", "tempo"}),
+            sorted(recipe.folders),
+            recipe.student.model_dump(exclude={"steps", "pull_back", "start_from"}),
+            start and zlib.crc32(read_bytes(start)),
         ]
 
         def distil(folder: Path) -> None:
-            lessons = Lessons(self.data, Store(targets.folder), self._augmenter, splices)
+            lessons = Lessons(self.data, Store(targets.folder), self._augmenter, altered)
             student.distil_student(self.accelerator, recipe, self.data, lessons, folder)
 
         stage = Stage(self.work, "student", inputs, recipe.student.steps)

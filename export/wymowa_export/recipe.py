@@ -1,8 +1,7 @@
 """The recipe file: what to train on, how, and which packs to build."""
 
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -10,6 +9,7 @@ from pydantic import (
     ConfigDict,
     Field,
     NonNegativeFloat,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -18,9 +18,11 @@ from pydantic import (
 )
 
 from wymowa.errors import WymowaError
+from wymowa.files import read_toml
 from wymowa.gate import Limits
 
-SYNTHESIS = "synthesis"  # the name of the corpus that the recipe makes for itself
+# The corpora that a recipe can make for itself, each named for its section.
+SYNTHESIS, RHVOICE = "synthesis", "rhvoice"
 
 
 def _beside_recipe(path: Path, info: ValidationInfo) -> Path:
@@ -59,17 +61,27 @@ class Reader(Section):
     respell: str
 
 
-class Synthesis(Section):
-    model: str = "onnx-community/Kokoro-82M-v1.0-ONNX"
+class Lines(Section):
+    """What a synthesiser is given to say."""
+
     language: str
     clips: PositiveInt
     words: Path  # under the corpora folder; a word begins each line
-    voices: Path  # under the work folder: a tar archive of Kokoro's voices
-    anchor_voices: tuple[str, ...]
-    symbols: dict[str, str]  # phones that Kokoro writes differently
+    symbols: dict[str, str]  # phones that the synthesiser writes differently
     stress_from_end: PositiveInt
     exchange: list[list[str]]
     exchanged: Share
+
+
+class KokoroLines(Lines):
+    model: str = "onnx-community/Kokoro-82M-v1.0-ONNX"
+    voices: Path  # under the work folder: a tar archive of Kokoro's voices
+    anchor_voices: tuple[str, ...]
+
+
+class RHVoiceLines(Lines):
+    data: Path  # under the work folder: it holds RHVoice's `languages` and `voices`
+    voices: Annotated[list[str], Field(min_length=1)]
 
 
 class Tokens(Section):
@@ -81,40 +93,54 @@ class Augmentation(Section):
     noise: str | None = None  # corpora
     rooms: str | None = None
     credit: str = ""
+    tempo: tuple[PositiveFloat, PositiveFloat] = (0.85, 1.25)  # how much faster speech is played
     splices: list[list[str]] = []  # voiceless sibilants to exchange in the audio
+    spliced: Share = 0.4  # of the clips
 
 
 class Training(Section):
-    model: str  # a Whisper model: its Hugging Face name, or a folder
-    layers: PositiveInt
+    model: str  # its Hugging Face name, or a folder
+    layers: PositiveInt | None = None  # the first so many; all by default
     steps: PositiveInt
     batch_seconds: PositiveFloat  # for each process
     learning_rate: PositiveFloat
+    # Each step moves the encoder back toward its start, by this times the learning rate.
+    tether: NonNegativeFloat = 0.0
     head_steps: int = 80  # at first only the heads learn, which avoids the all-blank plateau
 
 
 class Teacher(Training):
-    adapted_layers: PositiveInt
+    model: str = "jonatasgrosman/wav2vec2-large-xlsr-53-polish"
+    adapted_layers: PositiveInt | None = None  # the top so many get LoRA; all by default
     rank: PositiveInt = 32
+    unfrozen_layers: NonNegativeInt = 0  # the top so many are trained whole
+    post_layers: NonNegativeInt = 0  # new ones, on top
     hint_layer: PositiveInt  # the layer that the student imitates, and that units come from
     hint_size: PositiveInt = 256
 
 
 class Student(Training):
+    model: str = "openai/whisper-tiny"
+    start_from: RecipePath | None = None  # an earlier student's weights, in place of `model`
     focus: list[str] = []  # phones whose identity weighs more in the loss
+    imitation: NonNegativeFloat = 0.5  # the weight of the teacher's posteriors, beside the labels
     pull_back: Share = 0.0  # how far the trained encoder is moved back toward the pretrained one
 
 
 class Pack(Section):
     language: RecipePath  # a folder with language.toml, feedback.toml and card.md
+    card: RecipePath | None = None  # in place of the folder's card.md
+    bracketed: list[str] = []  # sounds that labels put in brackets
     native: list[str]  # corpora for units and the n-gram
     development: str  # the corpus whose held-out speakers set the thresholds
     rated: str | None = None  # the corpus that the scoring head is fitted to
+    blank_penalty: float = 0.0  # nats: for a student that is too ready to hear nothing
     units: Annotated[int, Field(ge=2, le=4096)] = 512
     head_epochs: PositiveInt = 10
     false_alarms: Share = 0.027
+    wrong_under: Annotated[float, Field(gt=0, lt=100)] = 40  # a rated pack's score for a flag
     screen: Limits = Limits(
-        min_snr_db=16, max_clipped=0.03, min_high_band_db=-35, max_distance=0.38
+        min_snr_db=16, max_clipped=0.03, min_high_band_db=-35, max_distance=0.38, min_high_snr_db=5
     )
     score: Limits = Limits(min_snr_db=8, max_clipped=0.2, min_high_band_db=-200, max_distance=0.46)
 
@@ -134,13 +160,25 @@ class Recipe(Section):
     evaluation: list[Selection] = []  # their sentences are kept out of training
     readers: dict[str, Reader] = {}
     respellings: RecipePath | None = None
-    synthesis: Synthesis | None = None
+    synthesis: KokoroLines | None = None
+    rhvoice: RHVoiceLines | None = None
     tokens: Tokens = Tokens()
     augmentation: Augmentation = Augmentation()
     teacher: Teacher
     student: Student
     packs: dict[str, Pack]  # by language
+    languages: dict[str, RecipePath] = {}  # the folders of languages that are taught, with no pack
     demo: list[DemoClip] = []
+
+    @property
+    def folders(self) -> dict[str, Path]:
+        """Of every language that is taught."""
+        return self.languages | {code: pack.language for code, pack in self.packs.items()}
+
+    @property
+    def synthetic(self) -> dict[str, KokoroLines | RHVoiceLines]:
+        sections = {SYNTHESIS: self.synthesis, RHVOICE: self.rhvoice}
+        return {name: lines for name, lines in sections.items() if lines}
 
     @model_validator(mode="after")
     def _check_references(self) -> Self:
@@ -149,27 +187,13 @@ class Recipe(Section):
             for name in filter(None, (*pack.native, pack.development, pack.rated)):
                 if name not in names:
                     raise ValueError(f"pack {code!r} names {name!r}, which is not among corpora")
-        if self.synthesis and self.synthesis.language not in self.packs:
-            raise ValueError(f"synthesis needs a pack for {self.synthesis.language!r}")
-        if max(self.teacher.hint_layer, self.teacher.adapted_layers) > self.teacher.layers:
+        for name, lines in self.synthetic.items():
+            if lines.language not in self.folders:
+                raise ValueError(f"{name} needs a language folder for {lines.language!r}")
+        teacher = self.teacher
+        if teacher.layers and max(teacher.hint_layer, teacher.adapted_layers or 0) > teacher.layers:
             raise ValueError("the teacher's hint_layer and adapted_layers cannot exceed its layers")
         return self
-
-
-def read_text(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except OSError as error:
-        raise WymowaError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise WymowaError(f"{path} is not UTF-8 text: save it as UTF-8") from error
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise WymowaError(f"{path} is not valid TOML: {error}") from error
 
 
 def first_problem(error: ValidationError) -> str:

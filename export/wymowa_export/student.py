@@ -20,7 +20,8 @@ from wymowa_export.vocabulary import Vocabulary
 WEIGHTS = "student.safetensors"
 LENGTHS = (50, 75, 100, 150, 200, 300, WINDOW_FRAMES)  # frames
 TEMPERATURE = 2.0
-POSTERIOR_WEIGHT, HINT_WEIGHT, FOCUS_WEIGHT = 0.5, 0.5, 2.0
+HINT_WEIGHT, FOCUS_WEIGHT = 0.5, 2.0
+WAITING = 0.15  # of short clips, which get the silence that a real recording has around a word
 
 
 def _posterior_loss(logits: Tensor, taught: Tensor, languages: Iterable[list[int]]) -> Tensor:
@@ -45,6 +46,8 @@ def _focus_loss(logits: Tensor, lesson: Lesson, focus: Tensor) -> Tensor:
 def _lesson_length(frames: int, rng: np.random.Generator) -> int:
     """Often the length nearest to the whole clip's; else shorter, down to a word or two."""
     whole = int(np.abs(np.log(np.array(LENGTHS) / frames)).argmin())
+    if whole < 2 and rng.random() < WAITING:
+        return LENGTHS[whole + 2]
     return LENGTHS[whole if rng.random() < 0.5 else rng.integers(whole + 1)]
 
 
@@ -55,6 +58,8 @@ def _tokens(vocabulary: Vocabulary, phones: list[str]) -> Tensor:
 def _pretrained(recipe: Recipe, vocabulary: Vocabulary) -> Recogniser:
     torch.manual_seed(0)
     settings, hint_size = recipe.student, recipe.teacher.hint_size
+    if settings.start_from:
+        return Recogniser.from_student(settings.start_from, hint_size, vocabulary)
     return Recogniser.from_whisper(
         settings.model, settings.layers, WINDOW_FRAMES, hint_size, vocabulary
     )
@@ -65,7 +70,7 @@ def distil_student(
 ) -> None:
     settings, vocabulary, device = recipe.student, data.vocabulary, accelerator.device
     model = _pretrained(recipe, vocabulary)
-    languages = [vocabulary.columns(code) for code in recipe.packs]
+    languages = [vocabulary.columns(code) for code in recipe.folders]
     focus = _tokens(vocabulary, settings.focus).to(device)
 
     def losses(wrapped: nn.Module, rows: Rows, rng: np.random.Generator) -> dict[str, Tensor]:
@@ -74,7 +79,7 @@ def distil_student(
         hint_error = (hints - lesson.hints.to(device)).square().mean(-1) * lesson.hinted.to(device)
         return {
             "ctc": ctc_loss(logits, lesson.masks.to(device), lesson.labels),
-            "posterior": POSTERIOR_WEIGHT
+            "posterior": settings.imitation
             * _posterior_loss(logits, lesson.logits.to(device), languages),
             "hint": HINT_WEIGHT * hint_error.mean(),
             "focus": FOCUS_WEIGHT * _focus_loss(logits, lesson, focus),

@@ -8,16 +8,14 @@ import numpy as np
 import torch
 from accelerate import Accelerator
 from numpy.typing import NDArray
-from safetensors.torch import load_file
 from torch import Tensor
 
 from wymowa.encoder import FRAME
 from wymowa_export.dataset import Dataset
 from wymowa_export.files import atomic
-from wymowa_export.frontend import FrontEnd
 from wymowa_export.recipe import Teacher
 from wymowa_export.store import fill_store
-from wymowa_export.teacher import build_teacher
+from wymowa_export.teacher import load_teacher
 
 STEP_FRAMES, BATCH_FRAMES = 20, 1200
 PROJECTION_CLIPS = 120
@@ -28,13 +26,7 @@ def write_targets(
     accelerator: Accelerator, settings: Teacher, weights: Path, data: Dataset, folder: Path
 ) -> None:
     """Stores, for each frame, the teacher's logits and then its hint layer's main components."""
-    model = build_teacher(settings, data.vocabulary, accelerator.mixed_precision == "bf16")
-    model.load_state_dict(load_file(weights), strict=False)
-    for module in model.modules():
-        if hasattr(module, "lora_A"):
-            module.merge()  # type: ignore[operator]
-    model.to(accelerator.device).eval()
-    front_end = FrontEnd()
+    model = load_teacher(accelerator, settings, data.vocabulary, weights)
 
     def padded(clip: int) -> int:
         return int(-(-data.frames[clip] // STEP_FRAMES) * STEP_FRAMES)
@@ -46,11 +38,9 @@ def write_targets(
                 batch = np.zeros((len(part), length * FRAME), np.float32)
                 for row, clip in zip(batch, part, strict=True):
                     row[: len(data.audio[clip])] = data.audio[clip] / 32768
-                mel = front_end(torch.from_numpy(batch)).to(accelerator.device)
+                inputs = model.backbone.clean(batch)
                 with accelerator.autocast():
-                    hidden = model.hidden(mel)
-                logits = model.logits(model.norm(hidden[-1])).cpu()
-                hints = hidden[settings.hint_layer - 1].float().cpu()
+                    logits, hints = (each.float().cpu() for each in model(inputs))
                 hints = torch.nn.functional.layer_norm(hints, hints.shape[-1:])
                 for i, clip in enumerate(part):
                     yield clip, logits[i, : data.frames[clip]], hints[i, : data.frames[clip]]

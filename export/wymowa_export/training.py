@@ -19,7 +19,7 @@ from wymowa_export.files import atomic
 from wymowa_export.recipe import Training
 
 CHECKPOINT_STEPS = 200
-HEAD_RATE = 5e-3
+HEAD_RATE, LEAST_HEAD_RATE = 5e-3, 1e-3  # while they learn alone, and afterwards
 DECAY_SHARE = 0.5  # the rate holds, then falls to zero: `steps` can change until it starts to fall
 
 Rows = tuple[int, list[int]]  # a batch's length in frames, and its clips
@@ -79,8 +79,8 @@ def _rates(step: int, settings: Training) -> tuple[float, float]:
     if step < settings.head_steps:
         return HEAD_RATE, 0.0
     warm = min(1, (step - settings.head_steps + 1) / (settings.head_steps + 1))
-    rate = settings.learning_rate * min(1, (1 - step / settings.steps) / DECAY_SHARE)
-    return 2 * rate, warm * rate
+    rate, left = settings.learning_rate, min(1, (1 - step / settings.steps) / DECAY_SHARE)
+    return left * max(2 * rate, LEAST_HEAD_RATE), left * warm * rate
 
 
 def train(
@@ -100,6 +100,9 @@ def train(
     adam = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.03, fused=True)
     wrapped, optimiser = accelerator.prepare(model, adam)
 
+    # Weight decay toward the start: hours of few voices must not wear away what it knew of all.
+    tethered = [(w, w.detach().clone()) for w in groups[1]["params"] if settings.tether]
+
     checkpoint, done = folder / "checkpoint.pt", 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, accelerator.device, weights_only=True)
@@ -114,7 +117,8 @@ def train(
     recent: dict[str, float] = defaultdict(float)
     with tqdm(None, folder.name, settings.steps, initial=done, disable=quiet, mininterval=2) as bar:
         for step, rows in enumerate(islice(batches, done, settings.steps), done):
-            for group, rate in zip(optimiser.param_groups, _rates(step, settings), strict=True):
+            rates = _rates(step, settings)
+            for group, rate in zip(optimiser.param_groups, rates, strict=True):
                 group["lr"] = rate
             rank = accelerator.process_index
             parts = losses(wrapped, rows[rank], np.random.default_rng([step, rank]))
@@ -122,6 +126,8 @@ def train(
             accelerator.clip_grad_norm_(trained.values(), 1.0)
             optimiser.step()
             optimiser.zero_grad()
+            for weight, start in tethered:
+                weight.data.lerp_(start, min(settings.tether * rates[1], 1))
 
             for name, loss in parts.items():
                 recent[name] += (loss.item() - recent[name]) / min(step - done + 1, 100)

@@ -30,7 +30,7 @@ class Vocabulary:
         return cls(tokens, languages, settings.blends)
 
     def columns(self, code: str) -> list[int]:
-        """The blank, then the language's tokens in the order of its inventory."""
+        """The blank, the language's phones in their inventory's order, and their brackets."""
         return [0, *self.languages[code].values()]
 
     def mask(self, code: str) -> torch.Tensor:
