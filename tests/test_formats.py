@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import wymowa
+from wymowa.pack import FORMAT
 
 DATA = Path(__file__).parent / "data"
 
@@ -25,7 +26,8 @@ def assert_holds(stored, result):
 
 
 @pytest.mark.parametrize("job", ["screen", "score"])
-def test_a_format_1_pack(job):
-    stored = json.loads((DATA / "format-1.json").read_text("utf-8"))
-    result = getattr(wymowa.load(DATA / "format-1"), job)(DATA / "sasi.wav", "šasi")
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+def test_a_pack_of_each_format(version, job):
+    stored = json.loads((DATA / f"format-{version}.json").read_text("utf-8"))
+    result = getattr(wymowa.load(DATA / f"format-{version}"), job)(DATA / "sasi.wav", "šasi")
     assert_holds(stored[job], result.to_dict())

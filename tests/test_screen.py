@@ -1,12 +1,15 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import FrozenInstanceError
+from dataclasses import FrozenInstanceError, replace
 
 import numpy as np
 import pytest
 import soxr
 
-from wymowa import WymowaError
+from wymowa import Checker, WymowaError
+from wymowa.gate import Limits, Quality, caution
+from wymowa.listener import Listener
+from wymowa.pack import Pack, find_pack, read_pack
 
 RATE = 16_000
 
@@ -66,6 +69,39 @@ def test_a_word_said_twice_is_screened(pl, clips):
     assert result.heard[0] == "[s]" and len(result.insertions) == 1
 
 
+def test_a_child_who_hesitates_is_screened(pl, clips):
+    vowel = screen(pl, clips["safa"], "safa").sounds[1]
+    held = clips["safa"][round(vowel.start * RATE) : round(vowel.end * RATE)]
+    hesitant = np.concatenate([np.tile(held * np.hanning(len(held)), 3), clips["safa"]])
+    assert screen(pl, hesitant, "szafa").heard[0] == "[s]"
+
+
+def test_a_child_with_several_errors_is_screened(pl, clips):
+    assert screen(pl, clips["safa"], "szrafa").heard[0] == "[s]"
+
+
+def test_a_contrast_that_the_pack_cannot_hear_is_unchecked(clips):
+    files = read_pack(find_pack("pl")).files
+    fitted = json.loads(files["thresholds.json"]) | {"unheard": [["ʂ", "s"]]}
+    deaf = Checker(Pack(files | {"thresholds.json": json.dumps(fitted).encode()}))
+    result = screen(deaf, clips["safa"], "szafa", age=7)
+    assert result.sounds[0].verdict == "unchecked" and ids(result) == ["nothing_checked", "limits"]
+
+
+@pytest.mark.parametrize(
+    ("text", "phones", "accepted"),
+    [
+        ("zszyć", None, True),
+        ("zszyć", [["s", "ʂ", "ɨ", "tɕ"]], False),
+        ("z szafy", [["s"], ["ʂ", "a", "f", "ɨ"]], True),
+    ],
+)
+def test_which_assimilations_are_excused(clips, text, phones, accepted):
+    listener = Listener(read_pack(find_pack("pl")))
+    attempt = listener.compare(listener.listen(clips["safa"]), *listener.read(text, phones))
+    assert np.isinf(attempt.errors[0, listener.language.inventory.index["ʂ"]]) == accepted
+
+
 def test_english(en, clips):
     prompt = "I think the water is very cold"
     assert screen(en, clips["tink"], prompt).heard[1] == "[t]"
@@ -92,6 +128,11 @@ def test_no_speech(pl, en, samples):
     assert {(result.status, result.reason) for result in results} == {("retry", "no_speech")}
 
 
+def muffled(samples):
+    low = soxr.resample(soxr.resample(samples, RATE, 8000), 8000, RATE)
+    return low + low.std() / 5 * NOISE[: len(low)]
+
+
 @pytest.mark.parametrize(
     ("alter", "prompt", "reason"),
     [
@@ -99,6 +140,8 @@ def test_no_speech(pl, en, samples):
         (lambda x: x, "słoń", "wrong_prompt"),
         (lambda x: x, "czekolada", "wrong_prompt"),
         (lambda x: soxr.resample(soxr.resample(x, RATE, 8000), 8000, RATE), "szafa", "narrowband"),
+        (lambda x: soxr.resample(x, RATE, 8000).repeat(2), "szafa", "narrowband"),
+        (muffled, "szafa", "narrowband"),
         (lambda x: (50 * x).clip(-1, 1), "szafa", "clipped"),
         (lambda x: x + 8 * x.std() * NOISE[: len(x)], "szafa", "too_noisy"),
     ],
@@ -107,6 +150,23 @@ def test_a_retry_carries_no_verdict_and_no_advice(pl, clips, alter, prompt, reas
     result = screen(pl, alter(clips["safa"]), prompt, age=7)
     assert (result.status, result.reason) == ("retry", reason)
     assert result.sounds == result.heard == () and ids(result) == [f"retry.{reason}"]
+
+
+def test_noise_raises_the_evidence_that_a_flag_needs():
+    limits = Limits(**read_pack(find_pack("pl")).read_json("thresholds.json")["screen"])
+    clean = Quality(4, -20, 40, 0, 0, 40, 40, 0, confidence=0.85)
+    worse = replace(clean, snr_db=20), replace(clean, snr_db=20, confidence=0.5)
+    assert caution(clean, limits) == 0 < caution(worse[0], limits) < caution(worse[1], limits)
+
+
+def test_clipping_is_seen_at_a_microphones_own_rate(pl, clips):
+    loud = soxr.resample(clips["safa"] / np.abs(clips["safa"]).max(), RATE, 44_100) * 8
+    assert pl.screen(loud.clip(-1, 1), "szafa", sample_rate=44_100).reason == "clipped"
+
+
+def test_one_word_said_for_every_picture_makes_no_pattern(pl, clips):
+    report = pl.report([screen(pl, clips["szafa"], item) for item in pl.deck()], age=7)
+    assert (report.outcome, report.patterns) == ("incomplete", ())
 
 
 def test_results_are_frozen_and_plain(pl, clips):

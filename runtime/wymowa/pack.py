@@ -15,7 +15,7 @@ from wymowa.errors import WymowaError
 from wymowa.text.language import Language
 from wymowa.text.lexicon import SortedTable
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 
 # A wheel holds the assets inside the package; a checkout holds them at its root.
