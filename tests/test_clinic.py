@@ -118,6 +118,7 @@ def test_labels_as_typed(table, said, phones):
         ("b.wav,ola,szafa,[q] a f a", "unknown phone 'q'"),
         ("b.wav,ola,szafa,[s a f a", r"unknown phone '\['"),
         ("b.wav,ola,szafa,safa", "unknown phone 'safa'"),
+        ("b.wav,ola,szafa,[s]", "the whole word"),
         ("b.wav,,szafa,", "speaker is empty"),
         ("c.wav,ola,szafa,", "there is no file"),
         ("a.wav,ola,sowa,", "on line 2 too"),

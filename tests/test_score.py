@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import soxr
 
 from wymowa import WymowaError
 from wymowa.surprisal import AUDIO_FEATURES, FEATURES
@@ -99,3 +100,11 @@ def test_polish_is_scored_against_native_speech(pl, clips):
     assert right.accuracy > 90 > wrong.accuracy and right.fluency is right.prosody is None
     assert (wrong.words[0].error, wrong.words[0].phones[0].heard) == ("mispronounced", "s")
     assert score(pl, clips["szafa"], None).accuracy > 80
+
+
+def test_polish_is_not_scored_without_the_band_that_shows_its_sibilants(pl, en, clips):
+    def narrow(name):
+        return soxr.resample(clips[name], 16_000, 8000)
+
+    assert pl.score(narrow("szafa"), "szafa", sample_rate=8000).reason == "narrowband"
+    assert en.score(narrow("think"), "I think the water is very cold", sample_rate=8000).words

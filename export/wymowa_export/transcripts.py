@@ -30,6 +30,8 @@ def _clip(table: Path, row: Row, language: Language) -> Clip:
         raise WymowaError(f"there is no file {path}")
     asked = usual_phones(compile_prompt(language, cells["prompt"]))
     said = [parse_token(symbol, language) for symbol in TOKEN.findall(cells["said"])]
+    if 0 < len(said) < len(asked) and all(token.startswith("[") for token in said):
+        raise WymowaError("said must hold the whole word, not only its substitutes")
     return Clip(
         path=path.resolve(),
         # A child who was typed in two ways would be both trained on and tested on.
