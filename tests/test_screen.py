@@ -159,6 +159,13 @@ def test_noise_raises_the_evidence_that_a_flag_needs():
     assert caution(clean, limits) == 0 < caution(worse[0], limits) < caution(worse[1], limits)
 
 
+def test_more_names_and_fewer_phones_leave_less_to_chance():
+    limits = Limits(0, 1, 0, max_distance=0.4, chance=0.1)
+    assert limits.allow(0.35, phones=4) and limits.allow(0.35, phones=20, names=3)
+    assert not limits.allow(0.35, phones=4, names=3)
+    assert limits.allow(0.29, phones=4, names=20)
+
+
 def test_clipping_is_seen_at_a_microphones_own_rate(pl, clips):
     loud = soxr.resample(clips["safa"] / np.abs(clips["safa"]).max(), RATE, 44_100) * 8
     assert pl.screen(loud.clip(-1, 1), "szafa", sample_rate=44_100).reason == "clipped"

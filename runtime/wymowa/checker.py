@@ -42,9 +42,10 @@ def load(
     return Checker(read_pack(find_pack(pack)), threads, reviewed)
 
 
-def _mismatch(attempt: Attempt, limits: Limits) -> Reason | None:
+def _mismatch(attempt: Attempt, limits: Limits, names: int) -> Reason | None:
     said = attempt.alignment.said
-    return None if said.any() and limits.allow(attempt.distance, len(said)) else "wrong_prompt"
+    matches = said.any() and limits.allow(attempt.distance, len(said), names)
+    return None if matches else "wrong_prompt"
 
 
 def _scored(rating: Rating) -> ScoreResult:
@@ -126,7 +127,7 @@ class Checker:
 
         if not (reason := check_quality(recording.quality, self._screen_limits)):
             attempt, *rivals = self._compare(recording, names)
-            reason = _mismatch(attempt, self._screen_limits)
+            reason = _mismatch(attempt, self._screen_limits, len(names))
         if reason:
             asked, _ = names[0]
             words, expected = tuple(word.text for word in asked), tuple(usual_phones(asked))
@@ -172,7 +173,7 @@ class Checker:
         reason = check_quality(recording.quality, self._score_limits, prompted=bool(names))
         if names and not reason:
             attempt = self._compare(recording, names)[0]
-            reason = _mismatch(attempt, self._score_limits)
+            reason = _mismatch(attempt, self._score_limits, len(names))
         if reason:
             return ScoreResult("retry", reason, assistant.retry(reason))
 

@@ -20,6 +20,7 @@ CLICK_FRAMES = 3
 # A cheap resampler fills the high band of 8 kHz audio with an image of the low one.
 MAX_MIRRORED = 0.35  # a correlation
 NATS_PER_DB, NATS_PER_CONFIDENCE = 0.2, 8.0  # of caution
+MOST_CHANCES = 4
 FEWEST_UNPROMPTED = 3  # phones: a bark can pass for one or two, and no prompt is there to tell
 
 
@@ -37,8 +38,9 @@ class Limits:
     clean_snr_db: float = 0.0
     clean_confidence: float = 0.0
 
-    def allow(self, distance: float, phones: int) -> bool:
-        return distance <= self.max_distance - self.chance / phones
+    def allow(self, distance: float, phones: int, names: int = 1) -> bool:
+        """Each of an item's `names` is one more chance for another word to pass."""
+        return distance <= self.max_distance - self.chance * min(names, MOST_CHANCES) / phones
 
 
 @dataclass(frozen=True)
