@@ -46,9 +46,7 @@ class Findings:
     """One row for each phone of the alignment."""
 
     margins: Floats  # nats by which some error passes its threshold: above 0, one is reported
-    suspects: NDArray[
-        np.intp
-    ]  # the likeliest error: a substitute's token, or the blank for an omission
+    suspects: NDArray[np.intp]  # the likeliest error: a substitute, or the blank for an omission
     unrelated: NDArray[np.bool_]  # the suspect is not a sound that speakers put for the target
     unheard: NDArray[np.bool_]  # the encoder cannot tell the suspect from the target
     right: Floats  # the probability that there was no error
@@ -60,9 +58,8 @@ class Findings:
         right = (accuracy / 100).clip(0.005, 0.995)
         odds = (1 - right) / right * wrong_under / (100 - wrong_under)
         right = np.where(self.margins > DOUBT, np.minimum(right, 0.5), right)
-        return replace(
-            self, margins=np.minimum(self.margins, np.log(odds)), right=right, rated=True
-        )
+        margins = np.minimum(self.margins, np.log(odds))
+        return replace(self, margins=margins, right=right, rated=True)
 
 
 def with_offsets(errors: Errors, tokens: NDArray[np.int32], offsets: Floats) -> Errors:

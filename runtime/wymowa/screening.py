@@ -40,10 +40,8 @@ def judge(attempt: Attempt, findings: Findings, language: Language) -> tuple[Sou
                 verdict, realised, confidence = "unchecked", None, 0.0
             elif margins[at] > 0 and (findings.rated or not garbled):
                 verdict = "substituted" if suspect else "omitted"
-                realised, confidence = (
-                    suspect or None,
-                    min(suspected[at], DOUBTED if garbled else 1),
-                )
+                realised = suspect or None
+                confidence = min(suspected[at], DOUBTED) if garbled else suspected[at]
             else:
                 verdict, realised, confidence = "unsure", None, max(right[at], suspected[at])
             sound = Sound(
