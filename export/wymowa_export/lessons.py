@@ -82,9 +82,8 @@ class Lessons:
     def make(self, rows: Rows, rng: np.random.Generator) -> Lesson:
         length, clips = rows
         data, size = self._data, len(self._data.vocabulary.tokens)
-        span = round(
-            length * rng.uniform(*self._tempo)
-        )  # frames of audio, played in `length` frames
+        # So many frames of audio are played in `length` frames.
+        span = round(length * rng.uniform(*self._tempo))
         audio = np.zeros((len(clips), span * FRAME), np.float32)
         targets = np.zeros((len(clips), span, self._targets[0].shape[1]), np.float32)
         targets[:, :, 0] = CERTAIN
